@@ -1,0 +1,1 @@
+"""Card and statement formats, signatures and status. Pure: no I/O."""

@@ -1,0 +1,43 @@
+"""A card's content. Hooks import this, so reading and validating live elsewhere."""
+
+from typing import Any, NamedTuple
+
+FORMAT = 1
+MAX_CARD_BYTES = 32 * 1024
+
+KINDS = ("lesson", "preference", "constraint", "decision", "pattern", "term", "task")
+ALWAYS_BY_DEFAULT = ("preference", "constraint")
+POLICIES = ("must", "should", "summary", "off")
+GUARD_ACTIONS = ("pause", "block", "remind")
+GUARD_LISTS = ("commands", "paths")
+SCOPE_LISTS = ("projects", "families", "paths")
+
+
+class Card(NamedTuple):
+    key: str
+    kind: str
+    title: str
+    summary: str
+    use_when: list[str]
+    ignore_when: list[str]
+    triggers: list[str]
+    examples: list[str]
+    topics: list[str]
+    guard: dict[str, Any]
+    expires: str
+    policy: str
+    always: bool
+    private: bool
+    scope: dict[str, Any]
+    extra: dict[str, Any]  # fields that a later OME may know
+    rule: str
+
+    @property
+    def title_repeats_rule(self) -> bool:
+        return " ".join(self.rule.split()).startswith(self.title.removesuffix("…"))
+
+    def fields(self) -> dict[str, Any]:
+        """The card as `schema.build_card` takes it."""
+        known = self._asdict()
+        unknown: dict[str, Any] = known.pop("extra")
+        return unknown | known

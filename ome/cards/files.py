@@ -1,0 +1,74 @@
+"""The file tree of a store, and the one place where its contents are verified."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from blake3 import blake3
+
+from ome.cards.card import Card
+from ome.cards.markdown import read_card
+from ome.cards.statement import Statement, read_statement
+from ome.errors import FormatError, NewerFormatError
+
+FOLDERS = ("cards/", "statements/")
+_SUFFIXES = {"cards": (".md",), "statements": (".json", ".json.sig")}
+_PATH = re.compile(r"(cards|statements)/([0-9a-f]{2})/(\2[0-9a-f]{62})(\.[a-z.]+)")
+
+
+class Problem(NamedTuple):
+    path: str
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {self.message}"
+
+
+@dataclass
+class Verified:
+    cards: dict[str, Card] = field(default_factory=dict)
+    statements: list[Statement] = field(default_factory=list)
+    newer_cards: set[str] = field(default_factory=set)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def card_path(card_id: str) -> str:
+    return f"cards/{card_id[:2]}/{card_id}.md"
+
+
+def statement_path(statement_id: str) -> str:
+    return f"statements/{statement_id[:2]}/{statement_id}.json"
+
+
+def verify_files(files: Mapping[str, bytes]) -> Verified:
+    """Sort files into what is sound and what is not. One bad file never hides another."""
+    found = Verified()
+    for path in sorted(files):
+        try:
+            _verify_file(path, files, found)
+        except FormatError as error:
+            found.problems.append(Problem(path, error.line, str(error)))
+    return found
+
+
+def _verify_file(path: str, files: Mapping[str, bytes], found: Verified) -> None:
+    named = _PATH.fullmatch(path)
+    if not named or named[4] not in _SUFFIXES[named[1]]:
+        raise FormatError("not named after a BLAKE3 id")
+    claimed, suffix, data = named[3], named[4], files[path]
+    if suffix == ".json.sig":
+        if path.removesuffix(".sig") not in files:
+            raise FormatError("a signature without its statement")
+    elif blake3(data).hexdigest() != claimed:
+        raise FormatError("wrong hash: the file was changed after it was named")
+    elif suffix == ".json":
+        if path + ".sig" not in files:
+            raise FormatError("the signature is missing")
+        found.statements.append(read_statement(data, files[path + ".sig"]))
+    else:
+        try:
+            found.cards[claimed] = read_card(data)
+        except NewerFormatError:
+            found.newer_cards.add(claimed)

@@ -1,0 +1,114 @@
+"""Status: a pure function of a set of statements, whatever order they arrived in."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from ome.cards.statement import LIBRARY, UNKNOWN, Statement
+from ome.cards.thread import Thread
+from ome.cards.trust import Trust
+
+# A card in several threads takes the first of these that any thread gives it.
+PRECEDENCE = ("active", "draft", "suspended", "archived", "erased", "untrusted")
+_TEAM_TYPES = ("activate", "archive", UNKNOWN)
+
+
+class State(NamedTuple):
+    status: str
+    thread: str = ""
+    latest: bool = True  # false for a revision that a later one replaced
+    pinned: bool = False
+    conflict: bool = False  # one of several active heads
+    shadowed: bool = False  # in conflict, and not the head that is recalled
+
+
+def library_states(
+    statements: Iterable[Statement], trust: Trust, newer_cards: Collection[str] = ()
+) -> dict[str, State]:
+    """The state of each card that the statements name. Any other card is untrusted."""
+    own = [statement for statement in statements if statement.store == LIBRARY]
+    return _states(own, trust.counts, newer_cards)
+
+
+def team_states(
+    statements: Iterable[Statement], trust: Trust, project: str, newer_cards: Collection[str] = ()
+) -> dict[str, State]:
+    """The states in a team folder, given its statements together with the library's."""
+    statements = list(statements)
+    folder = [s for s in statements if s.store == project and s.type in _TEAM_TYPES]
+    accepted = {
+        s.card
+        for s in statements
+        if (s.store, s.type) == (LIBRARY, "accept")
+        and s.fields["project"] == project
+        and trust.counts(s)
+    }
+    # Whoever can commit to the folder could delete the card, so any archive ends an acceptance.
+    as_committed = _states(folder, lambda _: True, newer_cards)
+    live = {card for card in accepted & as_committed.keys() if as_committed[card].status == "active"}
+    return _states(
+        folder, lambda s: trust.counts(s) or (s.type == "activate" and s.card in live), newer_cards
+    )
+
+
+def _states(
+    statements: Iterable[Statement], counts: Callable[[Statement], bool], newer: Collection[str]
+) -> dict[str, State]:
+    threads = defaultdict(list)
+    for statement in statements:
+        if statement.thread:
+            threads[statement.thread].append(statement)
+    found = defaultdict(list)
+    for name, members in threads.items():
+        trusted = list(filter(counts, members))
+        for card, state in _thread_states(name, Thread(members), trusted, newer):
+            found[card].append(state)
+    return {card: min(states, key=_precedence) for card, states in found.items()}
+
+
+def _precedence(state: State) -> tuple[int, bool, bool, bool, str]:
+    rank = PRECEDENCE.index(state.status)
+    return rank, state.shadowed, not state.latest, not state.pinned, state.thread
+
+
+def _thread_states(
+    name: str, thread: Thread, trusted: list[Statement], newer: Collection[str]
+) -> Iterator[tuple[str, State]]:
+    def said(*types: str) -> list[Statement]:
+        return [statement for statement in trusted if statement.type in types]
+
+    activations, revisions = said("activate"), said("activate", "draft")
+    archives = thread.standing(said("archive"), activations)
+    newest = thread.standing(activations, activations) + thread.standing(said("draft"), revisions)
+    alive = [statement for statement in newest if not _archived(statement, archives, thread)]
+    active = {statement.card for statement in alive if statement.type == "activate"}
+    drafts = {statement.card for statement in alive} - active
+    pinned = bool(thread.standing(said("pin"), said("unpin")))
+    spoken_for = {statement.card for statement in said("activate", "draft", "archive")}
+    replaced = {statement.card for statement in revisions} - {s.card for s in newest}
+    erased = bool(said("erase"))
+    suspended = bool(said(UNKNOWN)) or any(statement.card in newer for statement in revisions)
+
+    for card in {statement.card for statement in thread.by_id.values()} - {""}:
+        if erased:
+            yield card, State("erased", name)
+        elif card not in spoken_for:
+            yield card, State("untrusted", name)
+        elif suspended:
+            yield card, State("suspended", name, card not in replaced)
+        elif card in active:
+            yield card, State("active", name, True, pinned, len(active) > 1, card != min(active))
+        elif card in drafts:
+            yield card, State("draft", name, True, pinned)
+        else:
+            yield card, State("archived", name, card not in replaced)
+
+
+def _archived(revision: Statement, archives: list[Statement], thread: Thread) -> bool:
+    """Rejecting concerns one revision; any other archive ends the thread, unseen edits too."""
+    seen = thread.before([revision])
+    return any(
+        archive.id not in seen
+        and (archive.card == revision.card or archive.fields["reason"] != "rejected")
+        for archive in archives
+    )

@@ -1,0 +1,1 @@
+"""`ome hook`: the door that hosts call. Every import here is paid on each tool call."""

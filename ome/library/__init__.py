@@ -1,0 +1,1 @@
+"""What lives in the OME home: the git store, keys, projects, settings and the journal."""

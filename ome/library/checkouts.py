@@ -1,0 +1,67 @@
+"""Finding the git checkout around a folder, and remembering which project it was."""
+
+import json
+import os
+from typing import NamedTuple
+
+from blake3 import blake3
+
+from ome.library.disk import read_bytes, replace_file
+from ome.library.home import Home
+
+
+class Checkout(NamedTuple):
+    root: str  # the worktree's top folder
+    git_dir: str  # shared by all of the repo's worktrees
+
+    def stamp(self) -> str:
+        """Changes whenever the project id might have, and costs no git library to compute."""
+        config = os.stat(os.path.join(self.git_dir, "config"))
+        branches = os.path.join(self.git_dir, "refs", "heads")
+        has_commits = os.path.exists(os.path.join(self.git_dir, "packed-refs")) or (
+            os.path.isdir(branches) and bool(os.listdir(branches))
+        )
+        return f"{config.st_ino} {config.st_mtime_ns} {config.st_size} {has_commits}"
+
+
+class Sighting(NamedTuple):
+    project: str
+    stamp: str
+    witness: str  # an old commit, to tell this repo from another that later takes its place
+
+
+def find_checkout(folder: str) -> Checkout | None:
+    root = os.path.realpath(folder)
+    while True:
+        git_dir = common_git_dir(root)
+        if os.path.isfile(os.path.join(git_dir, "config")):
+            return Checkout(root, git_dir)
+        if root == (root := os.path.dirname(root)):
+            return None
+
+
+def common_git_dir(root: str) -> str:
+    git_dir = os.path.join(root, ".git")
+    if os.path.isfile(git_dir):  # a worktree or a submodule
+        git_dir = os.path.join(root, _read_path(git_dir).removeprefix("gitdir: "))
+        git_dir = os.path.join(git_dir, _read_path(os.path.join(git_dir, "commondir")))
+    return os.path.realpath(git_dir)
+
+
+def last_sighting(home: Home, checkout: Checkout) -> Sighting | None:
+    data = read_bytes(_record_path(home, checkout))
+    return Sighting(**json.loads(data)) if data else None
+
+
+def record_sighting(home: Home, checkout: Checkout, sighting: Sighting) -> None:
+    replace_file(_record_path(home, checkout), json.dumps(sighting._asdict()).encode())
+
+
+def _record_path(home: Home, checkout: Checkout) -> str:
+    # Named by a hash, so the home holds no list of the user's folders.
+    name = blake3(os.fsencode(checkout.git_dir)).hexdigest(16)
+    return os.path.join(home.checkouts, f"{name}.json")
+
+
+def _read_path(file: str) -> str:
+    return os.fsdecode(read_bytes(file) or b"").strip()

@@ -1,0 +1,96 @@
+"""SQLite, as the index and the journal use it."""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from ome.errors import OmeError
+
+_DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+class DamagedError(OmeError):
+    """`memory.healing` answers this by starting the file afresh."""
+
+    def __init__(self, path: str, cause: object) -> None:
+        super().__init__("damaged", f"{path} is damaged ({cause}); run `ome doctor --repair`")
+        self.path = path
+
+
+class Database:
+    def __init__(self, path: str, schema: str, version: int, patience: float = 10) -> None:
+        self.path = path
+        with self._naming_faults():
+            self._connection = sqlite3.connect(path, timeout=patience, isolation_level=None)
+        try:
+            self._prepare(schema, version)
+        except OmeError:
+            self.close()
+            raise
+
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        with self._naming_faults():
+            return self._connection.execute(sql, values).fetchall()
+
+    def value(self, sql: str, *values: object) -> Any:
+        rows = self.rows(sql, *values)
+        return rows[0][0] if rows else None
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        with self._naming_faults():
+            self._connection.executemany(sql, rows)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.rows("BEGIN IMMEDIATE")
+        with self._naming_faults(), self._connection:
+            yield
+
+    def check(self) -> None:
+        """Read every page."""
+        if (verdict := self.value("PRAGMA quick_check(1)")) != "ok":
+            raise DamagedError(self.path, verdict)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _prepare(self, schema: str, version: int) -> None:
+        self.rows("PRAGMA synchronous = NORMAL")
+        found = self.value("PRAGMA user_version")
+        if found == 0:
+            self._enter_wal_mode()
+            with self.transaction():
+                if self.value("PRAGMA user_version") == 0:
+                    for statement in schema.split(";"):
+                        self.rows(statement)
+                    self.rows(f"PRAGMA user_version = {version}")
+        elif found != version:
+            raise DamagedError(self.path, f"it has version {found}, not {version}")
+
+    def _enter_wal_mode(self) -> None:
+        with self._naming_faults():
+            try:
+                self._connection.execute("PRAGMA journal_mode = WAL")
+            except sqlite3.OperationalError as error:
+                # SQLite does not wait here. Whoever is in the way is making the same change.
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
+
+    @contextmanager
+    def _naming_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in _DAMAGE_CODES or str(error).startswith(("no such ", "Could not decode")):
+                raise DamagedError(self.path, error) from error
+            advice = "check the disk's free space and the file's permissions, then try again"
+            raise OmeError("database", f"cannot use {self.path} ({error}); {advice}") from error
+
+
+def remove_database(path: str) -> None:
+    for suffix in ("-wal", "-shm", ""):
+        with suppress(FileNotFoundError):
+            os.remove(path + suffix)

@@ -1,0 +1,32 @@
+"""Where things live. Paths are strings because hooks cannot afford to import pathlib."""
+
+import os
+
+
+class Home:
+    def __init__(self, root: str) -> None:
+        self.root = os.path.abspath(os.path.expanduser(root))
+        self.library = self.path("library")
+        self.private_key = self.path("keys", "id_ed25519")
+        self.index = self.path("index.db")
+        self.journal = self.path("journal.db")
+        self.config = self.path("config.toml")
+        self.checkouts = self.path("checkouts")
+        self.model = self.path("model")
+        self.installs = self.path("installs.json")
+        self.logs = self.path("logs")
+        self.lock = self.path("lock")
+
+    @classmethod
+    def locate(cls, otherwise: str = "") -> "Home":
+        return cls(os.environ.get("OME_HOME") or otherwise or cls.default().root)
+
+    @classmethod
+    def default(cls) -> "Home":
+        return cls(os.path.join("~", ".ome"))
+
+    def path(self, *names: str) -> str:
+        return os.path.join(self.root, *names)
+
+    def create(self) -> None:
+        os.makedirs(self.root, mode=0o700, exist_ok=True)

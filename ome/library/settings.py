@@ -1,0 +1,52 @@
+"""The settings: their names, defaults and limits."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ome.errors import OmeError
+
+Settings = Mapping[str, Any]
+
+
+class Setting(NamedTuple):
+    default: bool | int | float | str
+    help: str
+    limits: tuple[float, float] | None = None
+
+
+SETTINGS = {
+    "recall.semantic": Setting(True, "Match on meaning as well as on words."),
+    "recall.model_dir": Setting("", "A folder that holds the model, in place of the download."),
+    "recall.min_score": Setting(0.35, "The score that a card needs to be injected.", (0.01, 1)),
+    "recall.max_cards": Setting(3, "The most cards injected for one prompt.", (1, 10)),
+    # Claude Code and Codex cut a hook's text at 10,000 characters and bytes.
+    "recall.budget": Setting(9000, "The most bytes injected at one time.", (500, 9500)),
+    "recall.notice": Setting(True, "Show one line that names the cards used."),
+    "guards.enabled": Setting(True, "Check commands and edits against guards."),
+    "journal.store_prompts": Setting(False, "Keep prompts in the journal, less credentials."),
+}
+DEFAULTS: Settings = {name: setting.default for name, setting in SETTINGS.items()}
+_EXPECTED = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+
+
+def find_setting(name: str) -> Setting:
+    if name in SETTINGS:
+        return SETTINGS[name]
+    import difflib
+
+    close = difflib.get_close_matches(name, SETTINGS, 1)
+    advice = f"did you mean {close[0]}?" if close else "`ome config` lists them"
+    raise OmeError("bad_setting", f"there is no setting {name!r}; {advice}")
+
+
+def check_setting(name: str, value: object) -> None:
+    setting = find_setting(name)
+    wanted = type(setting.default)
+    fits = type(value) is wanted or (wanted is float and type(value) is int)
+    expected = _EXPECTED[wanted]
+    if setting.limits:
+        low, high = setting.limits
+        fits = fits and isinstance(value, int | float) and low <= value <= high
+        expected += f" from {low} to {high}"
+    if not fits:
+        raise OmeError("bad_setting", f"{name} cannot be {value!r}; give {expected}")

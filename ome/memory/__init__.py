@@ -1,0 +1,1 @@
+"""The operations behind every door, joining the library to its index."""

@@ -1,0 +1,75 @@
+"""One commit to the library: the only way that anything is written to it."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+from blake3 import blake3
+
+from ome.cards import sshsig
+from ome.cards.card import Card
+from ome.cards.files import card_path, statement_path
+from ome.cards.markdown import write_card
+from ome.cards.statement import LIBRARY, write_statement
+from ome.cards.thread import Thread
+from ome.library.keys import machine_key
+from ome.library.store import open_store
+from ome.memory.core import Memory
+from ome.privacy.refusal import refuse_credentials
+from ome.recall.indexer import statements
+
+
+class Change:
+    def __init__(self, memory: Memory) -> None:
+        self.files: dict[str, bytes] = {}
+        self._index = memory.index
+        self._key = machine_key(memory.home)
+        self._heads: dict[str, list[str]] = {}
+
+    def new_thread(self) -> str:
+        thread = secrets.token_hex(16)
+        self._heads[thread] = []
+        return thread
+
+    def put(self, card: Card) -> str:
+        """Store a card's bytes, and return its id."""
+        data = write_card(card)
+        refuse_credentials(card)
+        card_id = blake3(data).hexdigest()
+        self.files[card_path(card_id)] = data
+        return card_id
+
+    def continue_thread(self, thread: str, kind: str, card_id: str, **fields: str) -> None:
+        if thread not in self._heads:
+            self._heads[thread] = Thread(statements(self._index, "thread = ?", thread)).heads()
+        parents = self._heads[thread]
+        self._heads[thread] = [self.say(kind, parents, thread=thread, card=card_id, **fields)]
+
+    def say(self, kind: str, parents: list[str], **fields: str) -> str:
+        """Sign a statement, and return its id."""
+        common = {
+            "type": kind,
+            "signer": sshsig.fingerprint(self._key.verify_key),
+            "store": LIBRARY,
+            "parents": parents,
+            "time": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        }
+        data = write_statement(common | fields)
+        statement_id = blake3(data).hexdigest()
+        self.files[statement_path(statement_id)] = data
+        self.files[statement_path(statement_id) + ".sig"] = sshsig.sign(self._key, data)
+        return statement_id
+
+
+@contextmanager
+def changing(memory: Memory, message: str) -> Iterator[Change]:
+    """Inside, the index is current and stays so. An error writes nothing."""
+    with memory.locked():
+        memory.refresh()
+        change = Change(memory)
+        yield change
+        if change.files:
+            with open_store(memory.home) as store, memory.observer.progress("Saving"):
+                store.commit(change.files, message)
+            memory.refresh()

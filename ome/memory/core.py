@@ -1,0 +1,183 @@
+"""An open memory: the index, caught up with the library, as seen from one folder.
+
+Hooks come through here, so git, keys and the model are imported only when they are needed.
+"""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from ome.errors import BusyError, ModelError, OmeError
+from ome.library.checkouts import find_checkout, last_sighting
+from ome.library.database import DamagedError, remove_database
+from ome.library.disk import read_bytes
+from ome.library.home import Home
+from ome.library.settings import DEFAULTS, Settings
+from ome.recall.index import Index
+from ome.recall.scope import Place
+
+if TYPE_CHECKING:
+    from ome.recall.encoder import Encoder
+
+_T = TypeVar("_T")
+_HURRIED_SECONDS = 2.0
+
+
+class Observer:
+    """How a door hears of slow work and of faults that do not stop it."""
+
+    hurried = False  # whether an answer now beats a complete one later
+
+    def warn(self, fault: OmeError) -> None:
+        raise fault
+
+    @contextmanager
+    def progress(self, label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+        yield lambda _done: None
+
+
+class Memory:
+    def __init__(self, home: Home, folder: str, observer: Observer) -> None:
+        home.create()
+        self.home, self.folder, self.observer = home, folder, observer
+        self.patience = _HURRIED_SECONDS if observer.hurried else 120.0
+        self.index = Index(home, self.patience)
+
+    def close(self) -> None:
+        self.index.close()
+
+    def locked(self) -> AbstractContextManager[None]:
+        from ome.library.lock import writing
+
+        return writing(self.home, self.patience)
+
+    def refresh(self, *, afresh: bool = False) -> None:
+        """Catch up with whatever the library gained, from us or from git."""
+        if not afresh and self.index.fact("stamp") == self._stamp():
+            return
+        from ome.cards.sshsig import fingerprint
+        from ome.library.keys import machine_key
+        from ome.library.store import open_store
+        from ome.recall.indexer import update_index
+
+        with self.locked(), open_store(self.home) as store, self.observer.progress("Indexing"):
+            me = fingerprint(machine_key(self.home).verify_key)
+            stamp = self._stamp()
+            update_index(self.index, store, me, afresh=afresh)
+            self.index.set_fact("stamp", stamp)
+
+    @cached_property
+    def settings(self) -> Settings:
+        if not os.path.exists(self.home.config):
+            return DEFAULTS
+        from ome.library.config import load_settings
+
+        try:
+            return load_settings(self.home)
+        except OmeError as fault:
+            if not self.observer.hurried:
+                raise
+            self.observer.warn(fault)
+            return DEFAULTS
+
+    @cached_property
+    def place(self) -> Place:
+        checkout = find_checkout(self.folder)
+        project = os.environ.get("OME_PROJECT")
+        if checkout and not project:
+            seen = last_sighting(self.home, checkout)
+            if not seen or seen.stamp != checkout.stamp():
+                from ome.memory.identity import register
+
+                seen = register(self, checkout)
+            project = seen.project
+        if not project:
+            return Place()
+        root = checkout.root if checkout else os.path.realpath(self.folder)
+        place = Place((project, *self.index.earlier_ids(project)), root)
+        return place.touching([place.relative(self.folder) or ""])
+
+    @cached_property
+    def encoder(self) -> "Encoder | None":
+        """None means that recall works on words."""
+        from ome.recall.model import find_model
+
+        files = find_model(self.home, self.settings)
+        if files is None:
+            return None
+        from ome.recall.encoder import Encoder
+
+        try:
+            encoder = Encoder(files)
+        except ModelError as fault:
+            self.observer.warn(fault)
+            return None
+        if self.index.fact("model") != files.name:
+            with self.index.transaction():
+                self.index.rows("DELETE FROM whole_vectors")
+                self.index.set_fact("model", files.name)
+        return encoder
+
+    def complete_vectors(self) -> bool:
+        """Encode the cards that lack vectors. True if recall can now use meaning."""
+        if not self.encoder:
+            return False
+        if not (missing := self.index.without_vectors()):
+            return True
+        from ome.recall.vectors import encode_cards
+
+        deadline, left = time.monotonic() + _HURRIED_SECONDS, len(missing)
+        with self.observer.progress("Encoding cards", left) as advance:
+            for done in encode_cards(self.index, self.encoder, missing):
+                advance(done)
+                left -= done
+                if left and self.observer.hurried and time.monotonic() > deadline:
+                    advice = "recall is on words until then; `ome doctor --repair` finishes now"
+                    self.observer.warn(OmeError("encoding", f"still encoding cards, and {advice}"))
+                    return False
+        return True
+
+    def _stamp(self) -> str:
+        """Changes with the library's head or this machine's key, and needs no git library."""
+        library, key = self.home.library, self.home.private_key
+        if not (os.path.isdir(library) and os.path.exists(key)):
+            return "absent"
+        head = read_bytes(os.path.join(library, "refs", "heads", "main"))
+        head = head or read_bytes(os.path.join(library, "packed-refs"))
+        return f"{head!r} {os.stat(key).st_mtime_ns}"
+
+
+@contextmanager
+def open_memory(home: Home, folder: str, observer: Observer | None = None) -> Iterator[Memory]:
+    with closing(Memory(home, folder, observer or Observer())) as memory:
+        try:
+            memory.refresh()
+        except BusyError:
+            # The writer in the way is about to update the index; until then the old one is sound.
+            if not (memory.observer.hurried and memory.index.fact("stamp")):
+                raise
+        yield memory
+
+
+def healing(home: Home, observer: Observer, work: Callable[[], _T]) -> _T:
+    """Damage can show at any query, so on finding it start that file afresh and redo the work."""
+    healed: set[str] = set()
+    while True:
+        try:
+            return work()
+        except DamagedError as damage:
+            if damage.path in healed:
+                raise
+            healed.add(damage.path)
+            from ome.library.lock import writing
+
+            with writing(home, _HURRIED_SECONDS * 5):
+                if damage.path == home.journal and os.path.exists(home.journal):
+                    kept = f"{home.journal}.damaged"  # unlike the index, it cannot be rebuilt
+                    os.replace(home.journal, kept)
+                    message = f"the journal was damaged and starts afresh; the old one is {kept}"
+                    observer.warn(OmeError("damaged", message))
+                remove_database(damage.path)

@@ -1,0 +1,122 @@
+"""Adding and revising cards, and changing their status."""
+
+from collections.abc import Callable, Sequence
+
+from ome.cards.card import Card
+from ome.cards.markdown import card_id
+from ome.cards.schema import derive_title
+from ome.cards.status import library_states
+from ome.errors import OmeError
+from ome.memory.change import Change, changing
+from ome.memory.core import Memory
+from ome.recall.index import Entry
+from ome.recall.indexer import indexed_trust, statements
+
+IN_USE = ("active", "draft")
+
+
+def add(memory: Memory, card: Card, *, draft: bool = False) -> Entry:
+    """Adding what is already there changes nothing, except that it activates a draft."""
+    with changing(memory, "Add a card") as change:
+        existing = memory.index.by_id(new_id := card_id(card))
+        if not existing or existing.status not in IN_USE:
+            change.continue_thread(change.new_thread(), _verb(draft), change.put(card))
+        elif existing.status == "draft" and not draft:
+            change.continue_thread(existing.thread, "activate", new_id)
+    return current(memory, new_id)
+
+
+def revise(memory: Memory, old: Entry, card: Card, *, draft: bool = False) -> Entry:
+    """Continue `old`'s thread. A draft revision leaves the active one in use."""
+    with changing(memory, "Revise a card") as change:
+        old = current(memory, old.id)
+        _require_usable(old)
+        new_id = change.put(as_revision(old.card, card))
+        if new_id != old.id or old.status != ("draft" if draft else "active"):
+            supersede(memory, change, old, _verb(draft), new_id)
+    return current(memory, new_id)
+
+
+def supersede(memory: Memory, change: Change, old: Entry, verb: str, new_id: str) -> None:
+    first, *others = _threads_using(memory, old) or [old.thread or change.new_thread()]
+    change.continue_thread(first, verb, new_id)
+    if verb == "activate":
+        for thread in others:
+            change.continue_thread(thread, "archive", old.id, reason="replaced")
+
+
+def as_revision(old: Card, new: Card) -> Card:
+    """A revision stays private, and a title that came from the old rule follows the new one."""
+    follows = new.title == old.title == derive_title(old.rule)
+    title = derive_title(new.rule) if follows else new.title
+    return new._replace(title=title, private=old.private or new.private)
+
+
+def approve(memory: Memory, entries: Sequence[Entry]) -> list[Entry]:
+    """Also restores an archived card, reverts to an earlier revision, and settles a conflict."""
+
+    def activate(change: Change, entry: Entry) -> None:
+        if entry.status != "active" or entry.conflict:
+            change.continue_thread(entry.thread or change.new_thread(), "activate", entry.id)
+
+    return _for_each(memory, entries, "Approve", activate)
+
+
+def archive(memory: Memory, entries: Sequence[Entry], reason: str) -> list[Entry]:
+    def end(change: Change, entry: Entry) -> None:
+        # Dropping a draft, a stranger's card or one side of a conflict must spare the rest.
+        alone = entry.status == "active" and not entry.conflict
+        threads = _threads_using(memory, entry)
+        if entry.status == "untrusted":
+            threads = [entry.thread or change.new_thread()]
+        for thread in threads:
+            change.continue_thread(thread, "archive", entry.id, reason=reason if alone else "rejected")
+
+    return _for_each(memory, entries, "Archive", end)
+
+
+def set_pinned(memory: Memory, entry: Entry, pinned: bool) -> Entry:
+    def mark(change: Change, entry: Entry) -> None:
+        if entry.status not in IN_USE:
+            raise OmeError("not_in_use", f"{entry.card.key} is {entry.status}; approve it first")
+        if entry.pinned != pinned:
+            for thread in _threads_using(memory, entry):
+                change.continue_thread(thread, "pin" if pinned else "unpin", entry.id)
+
+    return _for_each(memory, [entry], "Pin" if pinned else "Unpin", mark)[0]
+
+
+def current(memory: Memory, wanted: str) -> Entry:
+    if entry := memory.index.by_id(wanted):
+        return entry
+    raise OmeError("damaged", f"card {wanted[:12]} cannot be read back; run `ome verify`")
+
+
+def _for_each(
+    memory: Memory, entries: Sequence[Entry], message: str, act: Callable[[Change, Entry], None]
+) -> list[Entry]:
+    ids = list(dict.fromkeys(entry.id for entry in entries))
+    with changing(memory, message) as change:
+        for each in ids:
+            _require_usable(entry := current(memory, each))
+            act(change, entry)
+    return [current(memory, each) for each in ids]
+
+
+def _threads_using(memory: Memory, entry: Entry) -> list[str]:
+    """An equal card can be in use in several threads, though it is shown once."""
+    index = memory.index
+    trust = indexed_trust(index, index.fact("me") or "")
+    rows = index.rows("SELECT DISTINCT thread FROM statements WHERE card = ? ORDER BY 1", entry.id)
+    states = [library_states(statements(index, "thread = ?", name), trust) for (name,) in rows]
+    held = [each[entry.id] for each in states if entry.id in each]
+    return [state.thread for state in held if state.status in IN_USE]
+
+
+def _require_usable(entry: Entry) -> None:
+    if entry.status == "suspended":
+        raise OmeError("suspended", f"a newer OME changed {entry.card.key}; upgrade to work on it")
+
+
+def _verb(draft: bool) -> str:
+    return "draft" if draft else "activate"

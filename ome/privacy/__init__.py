@@ -1,0 +1,1 @@
+"""Finding secrets, and keeping text inert. Pure: no I/O."""

@@ -1,0 +1,1 @@
+"""Choosing cards: the index, the encoder, ranking, guards and the injected block."""

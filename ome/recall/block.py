@@ -1,0 +1,71 @@
+"""The text that the model receives. Rules arrive whole or not at all."""
+
+import re
+from collections.abc import Iterable
+
+from ome.cards.card import Card
+from ome.privacy.inert import one_line, visible
+from ome.recall.index import Entry
+
+LESSONS = "Your user saved and approved these lessons. Follow those that fit the task."
+PAUSED = (
+    "This call did not run, because your user saved a lesson about it. "
+    "Follow the lesson; if it does not apply here, repeat the call and it will go ahead."
+)
+BLOCKED = (
+    "This call did not run, because your user forbids it. "
+    "Follow the lesson instead of working around it, or ask the user."
+)
+REMINDED = "Your user saved a lesson about this call. Check that the call agrees with it."
+# Tags that a card could use to end its frame or to pose as the host.
+_FRAMING = r"(?i)<(?=\s{0,9}/?\s{0,9}(?:ome-|system[-_]reminder|system>|hook_prompt)|\|)"
+
+
+class Block:
+    def __init__(self, preamble: str, budget: int) -> None:
+        self.entries: list[Entry] = []
+        self._opening, self._closing = f"<ome-cards>\n{preamble}\n", "</ome-cards>"
+        self._parts: list[str] = []
+        self._room = self._whole_room = budget - _size(self._opening + self._closing)
+
+    def add(self, entry: Entry) -> bool:
+        """False if there is no room. A rule that could never fit gives way to its summary."""
+        part = self._part(entry.card)
+        if _size(part) > self._room:
+            return False
+        self._room -= _size(part)
+        self._parts.append(part)
+        self.entries.append(entry)
+        return True
+
+    def could_hold(self, card: Card) -> bool:
+        return _size(self._part(card)) <= self._whole_room
+
+    def text(self) -> str:
+        return self._opening + "".join(self._parts) + self._closing if self._parts else ""
+
+    def _part(self, card: Card) -> str:
+        part = _render(card, card.summary if card.policy == "summary" else card.rule)
+        too_long = _size(part) > self._whole_room
+        return _render(card, card.summary) if too_long and card.summary else part
+
+
+def binding_first(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda entry: entry.card.policy != "must")
+
+
+def _render(card: Card, body: str) -> str:
+    key = re.sub(r'["<>]', "", one_line(card.key, 80))
+    binding = ' binding="true"' if card.policy == "must" else ""
+    lines = [] if card.title_repeats_rule else [card.title]
+    lines.append(body)
+    if card.ignore_when:
+        lines.append("Not for: " + "; ".join(card.ignore_when))
+    text = visible("\n".join(lines))
+    if "<" in text:
+        text = re.sub(_FRAMING, "&lt;", text)
+    return f'<ome-card key="{key}"{binding}>\n{text}\n</ome-card>\n'
+
+
+def _size(text: str) -> int:
+    return len(text.encode())

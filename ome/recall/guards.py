@@ -1,0 +1,110 @@
+"""Matching a command or an edit against cards' guards."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ome.cards.card import GUARD_LISTS
+from ome.recall.commands import effects, program_name
+from ome.recall.globs import name_matches, path_matches
+from ome.recall.index import Entry, Index
+from ome.recall.scope import Place, why_not_here
+from ome.recall.shell import parse
+
+_ANY_PROGRAM, _EDITS = "*", "/"  # neither can be a program's name
+_MAX_FILES = 1000
+
+
+def guard_subjects(guard: Mapping[str, Any]) -> set[str]:
+    """What the index files a guard under. One with an unknown key matches nothing."""
+    if guard.keys() - {*GUARD_LISTS, "action"}:
+        return set()
+    programs = {words[0] for text in guard.get("commands", []) if (words := _pattern(text))}
+    subjects = {name if set("*?[").isdisjoint(name) else _ANY_PROGRAM for name in programs}
+    return subjects | ({_EDITS} if guard.get("paths") else set())
+
+
+def guarding(
+    index: Index, place: Place, folder: str, script: str, files: Sequence[str]
+) -> list[Entry]:
+    """The cards whose guards match running `script`, or editing `files`, from `folder`."""
+    runs, writes = effects(script)
+    edited = [os.path.join(folder, os.path.expanduser(path)) for path in [*files, *writes]]
+    del edited[_MAX_FILES:]
+    subjects = {words[0] for words in runs} | {_ANY_PROGRAM} | ({_EDITS} if edited else set())
+    entries = index.guarding(subjects, place.audiences())
+    if not entries:
+        return []
+    # Outside a project, patterns are read from the working folder.
+    base = place if place.root else place._replace(root=os.path.realpath(folder))
+    paths = [(os.path.normpath(path), base.relative(path)) for path in edited]
+    place = place.touching(inside for _, inside in paths if inside)
+
+    def matches(guard: Mapping[str, Any]) -> bool:
+        patterns = filter(None, map(_pattern, guard.get("commands", [])))
+        return any(command_matches(each, words) for each in patterns for words in runs) or any(
+            _edit_matches(each, *path) for each in guard.get("paths", []) for path in paths
+        )
+
+    return [e for e in entries if matches(e.card.guard) and not why_not_here(e.card, place)]
+
+
+def command_matches(pattern: Sequence[str], words: Sequence[str]) -> bool:
+    """The pattern's words lead the command; from its first flag on, they may come anywhere."""
+    if not name_matches(pattern[0], words[0]):
+        return False
+    first_flag = next((at for at, word in enumerate(pattern) if _is_flag(word)), len(pattern))
+    arguments = words[1:]
+    return _leads(pattern[1:first_flag], arguments) and all(
+        _is_among(part, arguments) for word in pattern[first_flag:] for part in _split_flag(word)
+    )
+
+
+def _pattern(text: str) -> list[str]:
+    words = next((command.words for command in parse(text)), [])
+    return [program_name(words[0]), *words[1:]] if words else []
+
+
+def _edit_matches(pattern: str, absolute: str, inside: str | None) -> bool:
+    if inside is not None and path_matches(pattern, inside):
+        return True
+    if pattern.startswith(("~", "/")) or (inside is None and pattern.startswith("**/")):
+        return path_matches(os.path.expanduser(pattern), absolute.replace(os.sep, "/"))
+    return inside is None and name_matches(pattern, os.path.basename(absolute))
+
+
+def _leads(wanted: Sequence[str], arguments: Sequence[str]) -> bool:
+    """Flags may come between, and a word after a flag may be its value: `git -C dir push`."""
+    matched, after_flag = 0, False
+    for word in arguments:
+        if matched == len(wanted):
+            break
+        if _is_flag(word):
+            after_flag = "=" not in word
+            continue
+        if name_matches(wanted[matched], word):
+            matched += 1
+        elif not after_flag:
+            return False
+        after_flag = False
+    return matched == len(wanted)
+
+
+def _is_among(wanted: str, arguments: Sequence[str]) -> bool:
+    if any(name_matches(wanted, part) for word in arguments for part in _split_flag(word)):
+        return True
+    # -rf is also -fr, -rfv and -r -f.
+    letters = {letter for word in arguments if _is_short_flags(word) for letter in word}
+    return _is_short_flags(wanted) and set(wanted) <= letters
+
+
+def _split_flag(word: str) -> list[str]:
+    return word.split("=", 1) if _is_flag(word) else [word]
+
+
+def _is_flag(word: str) -> bool:
+    return word.startswith("-") and len(word) > 1
+
+
+def _is_short_flags(word: str) -> bool:
+    return word.startswith("-") and word[1:].isalpha() and len(word) <= 5

@@ -1,0 +1,159 @@
+"""Reading index.db: verified cards with their states, terms, vectors and guards."""
+
+import json
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from ome.cards.card import Card
+from ome.library.database import Database
+from ome.library.home import Home
+
+_VERSION = 1  # raise it when the schema, the terms or the vectors change: old indexes then rebuild
+# `audiences`, `term_counts` and `guards` hold only the cards that may be recalled.
+_SCHEMA = """
+CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
+CREATE TABLE statements (id TEXT PRIMARY KEY, type TEXT, thread TEXT, card TEXT, fields TEXT);
+CREATE INDEX statements_by_type ON statements (type);
+CREATE INDEX statements_by_thread ON statements (thread);
+CREATE INDEX statements_by_card ON statements (card);
+CREATE TABLE cards (
+    number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, key TEXT, always INTEGER,
+    status TEXT DEFAULT 'untrusted', thread TEXT DEFAULT '', latest INTEGER DEFAULT 1,
+    pinned INTEGER DEFAULT 0, conflict INTEGER DEFAULT 0, recallable INTEGER DEFAULT 0,
+    content TEXT, words TEXT);
+CREATE INDEX cards_by_key ON cards (key);
+CREATE INDEX cards_by_status ON cards (status);
+CREATE INDEX recallable_cards ON cards (always) WHERE recallable;
+CREATE TABLE newer_cards (id TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE problems (path TEXT PRIMARY KEY, line INTEGER, message TEXT) WITHOUT ROWID;
+CREATE TABLE aliases (new TEXT, old TEXT);
+CREATE TABLE audiences (card INTEGER, name TEXT, PRIMARY KEY (card, name)) WITHOUT ROWID;
+CREATE TABLE guards (subject TEXT, card INTEGER, PRIMARY KEY (subject, card)) WITHOUT ROWID;
+CREATE TABLE term_counts (term TEXT PRIMARY KEY, cards INTEGER) WITHOUT ROWID;
+CREATE VIRTUAL TABLE terms USING fts5 (strong, plain, content = '', tokenize = 'ascii');
+CREATE TABLE whole_vectors (card INTEGER PRIMARY KEY, vector BLOB);
+CREATE TABLE vectors (
+    card INTEGER PRIMARY KEY, occasion BLOB, facets BLOB, exceptions BLOB, pieces BLOB,
+    piece_weights BLOB)
+"""
+AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class Entry(NamedTuple):
+    number: int
+    id: str
+    status: str
+    thread: str
+    latest: bool
+    pinned: bool
+    conflict: bool
+    recallable: bool
+    card: Card
+
+
+class Index(Database):
+    def __init__(self, home: Home, patience: float) -> None:
+        super().__init__(home.index, _SCHEMA, _VERSION, patience)
+
+    def fact(self, name: str) -> str | None:
+        found: str | None = self.value("SELECT value FROM facts WHERE name = ?", name)
+        return found
+
+    def set_fact(self, name: str, value: str) -> None:
+        self.rows("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, value)
+
+    def entries(self, where: str = "1", *values: object) -> list[Entry]:
+        """Oldest first. `where` is SQL, so users' text belongs in `values`."""
+        rows = self.rows(
+            "SELECT number, id, status, thread, latest, pinned, conflict, recallable, content"
+            f" FROM cards WHERE {where} ORDER BY number",
+            *values,
+        )
+        return [_entry(*row) for row in rows]
+
+    def by_id(self, card_id: str) -> Entry | None:
+        return next(iter(self.entries("id = ?", card_id)), None)
+
+    def by_numbers(self, numbers: Sequence[int]) -> list[Entry]:
+        """In the order given."""
+        found = {entry.number: entry for entry in self.entries(f"number {AMONG}", listed(numbers))}
+        return [found[number] for number in numbers if number in found]
+
+    def recallable_count(self) -> int:
+        return int(self.value("SELECT count(*) FROM cards WHERE recallable"))
+
+    def always(self) -> list[Entry]:
+        return self.entries("number IN (SELECT number FROM cards WHERE recallable AND always = 1)")
+
+    def guarding(self, subjects: Iterable[str], audiences: Iterable[str]) -> list[Entry]:
+        return self.entries(
+            "number IN (SELECT card FROM guards JOIN audiences USING (card)"
+            f" WHERE subject {AMONG} AND +name {AMONG})",
+            listed(subjects),
+            listed(audiences),
+        )
+
+    def earlier_ids(self, project: str) -> list[str]:
+        rows = self.rows(
+            "WITH RECURSIVE ids (id) AS (VALUES (?) UNION"
+            " SELECT old FROM aliases JOIN ids ON new = id) SELECT id FROM ids",
+            project,
+        )
+        return [name for (name,) in rows if name != project]
+
+    def problems(self) -> list[str]:
+        rows = self.rows("SELECT path, line, message FROM problems")
+        return [f"{path}:{line}: {message}" for path, line, message in rows]
+
+    def cards_with(self, terms: Iterable[str]) -> dict[str, int]:
+        sql = f"SELECT term, cards FROM term_counts WHERE term {AMONG} AND cards > 0"
+        return dict(self.rows(sql, listed(terms)))
+
+    def matching(
+        self, terms: Collection[str], count: int, audiences: Iterable[str] | None = None
+    ) -> list[int]:
+        """The best cards by BM25: recallable ones for `audiences`, or of any status without."""
+        if not terms:
+            return []
+        in_scope = f"AND EXISTS (SELECT 1 FROM audiences WHERE card = terms.rowid AND +name {AMONG})"
+        rows = self.rows(
+            f"SELECT rowid FROM terms WHERE terms MATCH ? {'' if audiences is None else in_scope}"
+            f" ORDER BY bm25(terms, 3, 1), rowid LIMIT {count:d}",
+            " OR ".join(f'"{term}"' for term in sorted(terms)),
+            *([] if audiences is None else [listed(audiences)]),
+        )
+        return [number for (number,) in rows]
+
+    def words(self, numbers: Iterable[int]) -> dict[int, Any]:
+        rows = self.rows(f"SELECT number, words FROM cards WHERE number {AMONG}", listed(numbers))
+        return {number: json.loads(words) for number, words in rows}
+
+    def whole_vectors(self, audiences: Iterable[str]) -> list[tuple[int, bytes]]:
+        return self.rows(
+            "SELECT card, vector FROM whole_vectors"
+            f" WHERE card IN (SELECT card FROM audiences WHERE name {AMONG})",
+            listed(audiences),
+        )
+
+    def vectors(self, numbers: Iterable[int]) -> dict[int, list[bytes]]:
+        rows = self.rows(
+            "SELECT card, vector, occasion, facets, exceptions, pieces, piece_weights"
+            f" FROM whole_vectors JOIN vectors USING (card) WHERE card {AMONG}",
+            listed(numbers),
+        )
+        return {number: vectors for number, *vectors in rows}
+
+    def without_vectors(self) -> list[int]:
+        rows = self.rows("SELECT card FROM audiences EXCEPT SELECT card FROM whole_vectors")
+        return [number for (number,) in rows]
+
+
+def listed(values: Iterable[object]) -> str:
+    """The value for an `AMONG`."""
+    return json.dumps(list(values), ensure_ascii=False)
+
+
+def _entry(number: int, card_id: str, status: str, thread: str, *rest: Any) -> Entry:
+    latest, pinned, conflict, recallable = map(bool, rest[:-1])
+    card = Card(*json.loads(rest[-1]))
+    return Entry(number, card_id, status, thread, latest, pinned, conflict, recallable, card)

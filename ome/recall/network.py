@@ -1,0 +1,28 @@
+"""The small fitted network that turns a card's features into the chance that it applies."""
+
+import json
+import math
+import os
+from collections.abc import Mapping
+from functools import cache
+from operator import mul
+from typing import Any
+
+FITTED = os.path.join(os.path.dirname(__file__), "fitted")
+Features = dict[str, float]
+
+
+@cache
+def fitted(name: str) -> Any:
+    """A file written by training/fit_recall.py."""
+    with open(os.path.join(FITTED, f"{name}.json"), "rb") as file:
+        return json.load(file)
+
+
+def probability(network: Mapping[str, Any], features: Features) -> float:
+    # Held to the range seen in fitting, beyond which the network's answers mean nothing.
+    inputs = [min(max(features[name], low), high) for name, low, high in network["inputs"]]
+    logit: float = network["bias"]
+    for outgoing, bias, *incoming in network["units"]:
+        logit += outgoing * max(0.0, bias + sum(map(mul, incoming, inputs)))
+    return 1 / (1 + math.exp(-max(logit, -30)))

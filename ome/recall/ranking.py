@@ -1,0 +1,108 @@
+"""Scoring cards for a prompt: a shortlist from the index, then one calibrated score for each."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from ome.recall.index import Entry, Index
+from ome.recall.network import Features, fitted, probability
+from ome.recall.scope import Place, why_not_here
+from ome.recall.words import CardWords, Prompt, Rarity, word_features
+
+if TYPE_CHECKING:
+    from ome.recall.meaning import PromptMeaning
+
+SHORTLIST = 10  # by words, and as many again by meaning
+_POSTINGS = 1500  # bounds a lookup's time, whatever the library's size
+_TRIGGER_SCORE = 0.6  # under the share of such matches that are right in the training sets
+_RIVALS = 5
+
+
+class Scored(NamedTuple):
+    entry: Entry
+    score: float
+    features: Features
+
+
+def rank(
+    index: Index, prompt: Prompt, meaning: "PromptMeaning | None", place: Place
+) -> list[Scored]:
+    """Best first."""
+    entries = shortlist(index, prompt, meaning, place)
+    words = {n: CardWords(*row) for n, row in index.words(e.number for e in entries).items()}
+    counted = prompt.terms.union(*(each.weights for each in words.values()))
+    rarity = Rarity(index.cards_with(counted), index.recallable_count())
+    network = fitted("with_meaning" if meaning else "words_only")
+    scored = [
+        Scored(entry, score(network, features), features)
+        for entry, features in zip(
+            entries, measure(index, prompt, meaning, entries, words, rarity), strict=True
+        )
+    ]
+    return sorted(scored, key=lambda each: (-each.score, -each.features["fit"], each.entry.id))
+
+
+def score(network: Mapping[str, object], features: Features) -> float:
+    """A trigger said outright is the user's own instruction, so it sets a floor."""
+    return max(probability(network, features), _TRIGGER_SCORE * features["trigger_said"])
+
+
+def shortlist(
+    index: Index, prompt: Prompt, meaning: "PromptMeaning | None", place: Place
+) -> list[Entry]:
+    # Twice as many as needed, because expiry and paths are checked only here.
+    lookup = _rarest(index.cards_with(prompt.terms))
+    lists = [index.matching(lookup, 2 * SHORTLIST, place.audiences())]
+    if meaning:
+        lists.append(meaning.nearest(index.whole_vectors(place.audiences()), 2 * SHORTLIST))
+    chosen: dict[int, Entry] = {}
+    for numbers in lists:
+        here = [entry for entry in index.by_numbers(numbers) if not why_not_here(entry.card, place)]
+        chosen |= {entry.number: entry for entry in here[:SHORTLIST]}
+    return list(chosen.values())
+
+
+def measure(
+    index: Index,
+    prompt: Prompt,
+    meaning: "PromptMeaning | None",
+    entries: Sequence[Entry],
+    words: Mapping[int, CardWords],
+    rarity: Rarity,
+) -> list[Features]:
+    """The features of each entry: its own, then how it stands against its rivals."""
+    rows = [word_features(prompt, words[entry.number], rarity) for entry in entries]
+    for row in rows:
+        row["fit"] = row["words"]
+    _add_standing(rows, "words", usual=0.3)
+    if meaning:
+        from ome.recall.meaning import CardVectors
+
+        vectors = index.vectors(entry.number for entry in entries)
+        for entry, row in zip(entries, rows, strict=True):
+            row |= meaning.features(CardVectors(*vectors[entry.number]), words[entry.number])
+            closeness = (row["meaning"] + row["card_pieces"] + row["prompt_pieces"]) / 2
+            row["fit"] = closeness + 0.12 * row["words"] - 0.3 * row["both_foreign"]
+        _add_standing(rows, "meaning", usual=0.2)
+        _add_standing(rows, "fit", usual=0.3)
+    return rows
+
+
+def _add_standing(rows: Sequence[Features], name: str, usual: float) -> None:
+    """Where a small library lacks rivals, cards of the `usual` value stand in."""
+    for row in rows:
+        others = [other[name] for other in rows if other is not row]
+        rivals = sorted(others + [usual] * _RIVALS, reverse=True)[:_RIVALS]
+        row[f"{name}_behind"] = max(0, rivals[0] - row[name])
+        row[f"{name}_ahead"] = max(0, row[name] - rivals[0])
+        row[f"{name}_crowd"] = sum(rivals) / _RIVALS
+
+
+def _rarest(cards_with: Mapping[str, int]) -> list[str]:
+    chosen: list[str] = []
+    postings = 0
+    for term in sorted(cards_with, key=lambda term: (cards_with[term], term)):
+        postings += cards_with[term]
+        if chosen and postings > _POSTINGS:
+            break
+        chosen.append(term)
+    return chosen

@@ -1,0 +1,134 @@
+"""Splitting a shell script into simple commands. It never fails: what is unclosed just ends."""
+
+import re
+from typing import NamedTuple
+
+MAX_TOKENS = 20_000
+_MAX_DEPTH = 16
+_PLAIN = re.compile(r"""[^\s'"`$\\;&|()<>]+""")
+_QUOTED_PLAIN = re.compile(r'[^"`$\\]+')
+_OPERATOR = re.compile(r"<<<|<<-?|&>>?|>[>|&]?|<[&>]?|[;&|\n]")
+_ANSI_QUOTED = re.compile(r"\$'((?:[^'\\]|\\.)*+)'?", re.DOTALL)
+
+
+class Command(NamedTuple):
+    words: list[str]
+    written: list[str]  # files that its output is redirected to
+    stdin: list[str]  # here-documents and here-strings
+
+
+def parse(script: str) -> list[Command]:
+    parser = _Parser(script)
+    parser.commands_until("", 0)
+    return [command for command in parser.found if command.words or command.written]
+
+
+class _Parser:
+    def __init__(self, script: str) -> None:
+        self.text, self.at = script, 0
+        self.tokens_left = MAX_TOKENS
+        self.found: list[Command] = []
+        self.documents: list[tuple[str, Command]] = []  # delimiters whose text is still to come
+
+    def peek(self) -> str:
+        """The next character; empty at the end, or past the limit."""
+        self.tokens_left -= 1
+        return self.text[self.at : self.at + 1] if self.tokens_left > 0 else ""
+
+    def commands_until(self, closer: str, depth: int) -> None:
+        command, redirect = self.start_command(), ""
+        while (char := self.peek()) and char != closer:
+            if operator := _OPERATOR.match(self.text, self.at):
+                self.at = operator.end()
+                redirect = operator[0] if set(operator[0]) & set("<>") else ""
+                if char == "\n":
+                    self.read_documents()
+                if not redirect:
+                    command = self.start_command()
+            elif char.isspace():
+                self.at += 1
+            elif char == "#":
+                self.at = self.find("\n")
+            elif self.text.startswith("((", self.at):  # arithmetic, where << shifts
+                self.at = self.find("))") + 2
+            elif char in "()":
+                self.at += 1
+                if char == "(":
+                    self.nested(")", depth)
+                if not redirect:  # otherwise this was <(…), an argument
+                    command = self.start_command()
+                redirect = ""
+            elif (word := self.word(closer, depth)) is not None:
+                self.place(word, redirect, command)
+                redirect = ""
+        self.at += 1
+
+    def nested(self, closer: str, depth: int) -> None:
+        if depth < _MAX_DEPTH:
+            self.commands_until(closer, depth + 1)
+
+    def start_command(self) -> Command:
+        self.found.append(Command([], [], []))
+        return self.found[-1]
+
+    def place(self, word: str, redirect: str, command: Command) -> None:
+        if redirect == "<<<":
+            command.stdin.append(word)
+        elif redirect.startswith("<<"):
+            self.documents.append((word, command))
+        elif redirect:
+            if ">" in redirect and not redirect.endswith("&"):
+                command.written.append(word)
+        elif not (word.isdigit() and self.text.startswith(("<", ">"), self.at)):  # the 2 of 2>
+            command.words.append(word)
+
+    def read_documents(self) -> None:
+        for delimiter, command in self.documents:
+            ending = re.compile(rf"^\t*{re.escape(delimiter)}\r?$", re.MULTILINE)
+            end = ending.search(self.text, self.at)
+            command.stdin.append(self.text[self.at : end.start() if end else None])
+            self.at = end.end() if end else len(self.text)
+        self.documents.clear()
+
+    def word(self, closer: str, depth: int) -> str | None:
+        """With quotes removed. None for a continued line."""
+        if self.text.startswith("\\\n", self.at):
+            self.at += 2
+            return None
+        pieces, quoted = [], False
+        while (char := self.peek()) and (quoted or char != closer):
+            if plain := (_QUOTED_PLAIN if quoted else _PLAIN).match(self.text, self.at):
+                pieces.append(plain[0])
+                self.at = plain.end()
+            elif char == '"':
+                quoted, self.at = not quoted, self.at + 1
+            elif char == "'":
+                pieces.append(self.text[self.at + 1 : (end := self.find("'", 1))])
+                self.at = end + 1
+            elif char == "\\":
+                pieces.append(self.text[self.at + 1 : self.at + 2].strip("\n"))
+                self.at += 2
+            elif char in "$`":
+                pieces.append(self.expansion(quoted, depth))
+            else:
+                break
+        return "".join(pieces)
+
+    def expansion(self, quoted: bool, depth: int) -> str:
+        """Commands inside one do run, even between double quotes."""
+        if self.text.startswith("$((", self.at):
+            self.at = self.find("))") + 2
+        elif self.text.startswith(("$(", "`"), self.at):
+            backtick = self.text[self.at] == "`"
+            self.at += 1 if backtick else 2
+            self.nested("`" if backtick else ")", depth)
+        elif not quoted and (ansi := _ANSI_QUOTED.match(self.text, self.at)):
+            self.at = ansi.end()
+            return ansi[1]
+        else:
+            self.at += 1
+        return "$"
+
+    def find(self, text: str, offset: int = 0) -> int:
+        position = self.text.find(text, self.at + offset)
+        return len(self.text) if position < 0 else position

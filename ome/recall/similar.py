@@ -1,0 +1,70 @@
+"""Finding the active cards that a new one repeats or contradicts."""
+
+import math
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+from ome.cards.card import Card
+from ome.recall.index import Entry, Index
+from ome.recall.ranking import shortlist
+from ome.recall.scope import Place
+from ome.recall.terms import foreign_share, terms
+from ome.recall.words import Prompt, Rarity
+
+if TYPE_CHECKING:
+    from ome.recall.encoder import Encoder
+
+_ALIKE_IN_WORDS, _ALIKE_IN_MEANING = 0.5, 0.72
+_OPPOSED_IN_WORDS, _OPPOSED_IN_MEANING = 0.3, 0.55
+_NEGATED = re.compile(
+    r"(?i)(?:\b(?:never|not|no|avoid|stop|without|instead of|rather than)\b|n['’]t\b|不|别|禁止)"
+    r"(.*?)(?=[,;:.，；。](?:\s|$)|[，；。]|\bbut\b|$)"
+)
+
+
+class Similar(NamedTuple):
+    entry: Entry
+    relation: str  # "resembles" or "contradicts"
+    closeness: float
+
+
+def similar_cards(
+    index: Index, encoder: "Encoder | None", card: Card, place: Place
+) -> list[Similar]:
+    """Closest first."""
+    prompt, meaning = Prompt(_gist(card)), None
+    if encoder and not foreign_share(card.rule):
+        from ome.recall.meaning import PromptMeaning
+
+        meaning = PromptMeaning(encoder, prompt)
+    # Without the library's counts: among few cards, the very words that two share look common.
+    rarity = Rarity({}, 0)
+    found = []
+    for entry in shortlist(index, prompt, meaning, place):
+        other = entry.card
+        words = max(_overlap(card.rule, other.rule, rarity), _overlap(card.title, other.title, rarity))
+        cosine = 0.0
+        if encoder and meaning:
+            cosine = float(encoder.encode([_gist(other)])[0].whole @ meaning.parts[0])
+        related = words >= _OPPOSED_IN_WORDS or cosine >= _OPPOSED_IN_MEANING
+        if related and (_forbids(card.rule, other.rule) or _forbids(other.rule, card.rule)):
+            found.append(Similar(entry, "contradicts", max(words, cosine)))
+        elif words >= _ALIKE_IN_WORDS or cosine >= _ALIKE_IN_MEANING or card.key == other.key:
+            found.append(Similar(entry, "resembles", max(words, cosine)))
+    return sorted(found, key=lambda each: -each.closeness)
+
+
+def _gist(card: Card) -> str:
+    return (card.rule if card.title_repeats_rule else f"{card.title}. {card.rule}")[:400]
+
+
+def _overlap(one: str, other: str, rarity: Rarity) -> float:
+    ours, theirs = set(terms(one)), set(terms(other))
+    return rarity.total(ours & theirs) / (math.sqrt(rarity.total(ours) * rarity.total(theirs)) or 1)
+
+
+def _forbids(rule: str, other: str) -> bool:
+    """Whether most of something that `rule` rules out is what `other` asks for."""
+    asked_here, asked_there = (set(terms(_NEGATED.sub(" ", text))) for text in (rule, other))
+    ruled_out = [set(terms(clause)) - asked_here for clause in _NEGATED.findall(rule)]
+    return any(clause and len(clause & asked_there) * 2 >= len(clause) for clause in ruled_out)

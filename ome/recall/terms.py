@@ -1,0 +1,64 @@
+"""Text as terms: stemmed words, and pairs of characters for scripts written without spaces."""
+
+import re
+import unicodedata
+
+import Stemmer
+
+_STEMMER = Stemmer.Stemmer("english", 0)
+_STOP_WORDS = frozenset(
+    """a about after again all also always am an and any are aren as at be because been before
+    being both but by can cannot cant could d did didn didnt do does doesn doesnt doing don dont
+    each even every for from had has have having he her here him his how i if im in instead into
+    is isn isnt it its ive just let lets ll m may me might more most much must my never no nor not
+    now of off ok okay on once one only or other our out over own please pls re s same she should
+    so some still such t than that thats the their them then there these they this those through
+    to too under until up us use used uses using ve very via was wasn we were what whats when
+    where whether which while who why will with without won wont would you your""".split()  # noqa: SIM905
+)
+_UNSPACED = (
+    "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
+)
+
+
+def terms(text: str) -> list[str]:
+    """In order, with repeats."""
+    if text.isascii():
+        return _spaced_terms(text)
+    found = []
+    for unspaced, run in _runs(unicodedata.normalize("NFKC", text)):
+        if unspaced:
+            found += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
+        else:
+            found += _spaced_terms(_without_accents(run))
+    return found
+
+
+def foreign_share(text: str) -> float:
+    """How much of the text is in scripts that an English model cannot tell apart."""
+    if text.isascii():
+        return 0.0
+    letters = [char for char in text if char.isalpha()]
+    # One such character says about as much as three Latin letters.
+    foreign = 3 * sum(char > "\u024f" for char in letters)
+    return foreign / (len(letters) + foreign * 2 / 3) if letters else 0.0
+
+
+def _spaced_terms(text: str) -> list[str]:
+    words = []
+    for word in re.findall(r"[^\W_]{1,40}", text):
+        words.append(word.casefold())
+        if not (word.islower() or word.istitle() or word.isupper()):
+            parts = re.findall(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])", word)
+            words += [part.lower() for part in parts] if len(parts) > 1 else []
+    stems: list[str] = _STEMMER.stemWords([word for word in words if word not in _STOP_WORDS])
+    return stems
+
+
+def _runs(text: str) -> list[tuple[bool, str]]:
+    pieces = re.split(f"([{_UNSPACED}]+)", text)
+    return [(at % 2 == 1, piece) for at, piece in enumerate(pieces) if piece]
+
+
+def _without_accents(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c))

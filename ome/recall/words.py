@@ -1,0 +1,140 @@
+"""How well a prompt's words fit a card."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from ome.cards.card import Card
+from ome.recall.network import Features, fitted
+from ome.recall.terms import foreign_share, terms
+
+REFERENCE_SIZE = 100  # the largest library that the weights were fitted on
+_HEAD, _TAIL = 6000, 2000  # characters read from each end of a long paste
+_QUESTION = re.compile(r"\s*(?:whats?|which|how|is|explain|does|who)\b")
+
+
+class CardWords(NamedTuple):
+    """Worked out once, when the card is indexed."""
+
+    weights: dict[str, float]
+    triggers: list[list[str]]
+    situations: list[list[str]]
+    exceptions: list[list[str]]
+    phrases: str  # the terms of each field in order, to find runs of them in
+    foreign: float
+
+    @classmethod
+    def of(cls, card: Card) -> "CardWords":
+        situations = [card.title, *card.use_when, *card.examples]
+        background = [card.rule, card.summary]
+        weights: dict[str, float] = {}
+        for weight, texts in ((1, background + card.topics), (2, situations), (3, card.triggers)):
+            for term in dict.fromkeys(terms("\n".join(texts))):
+                weights[term] = weights.get(term, 0) + weight
+        fields = situations + card.triggers + background
+        return cls(
+            weights,
+            _each(card.triggers),
+            _each(situations),
+            _each(card.ignore_when),
+            "|".join(map(_spaced, _each(fields))),
+            foreign_share(" ".join(fields)),
+        )
+
+
+class Prompt:
+    def __init__(self, text: str) -> None:
+        long = len(text) > _HEAD + _TAIL
+        self.text = f"{text[:_HEAD]}\n{text[-_TAIL:]}" if long else text
+        self.sequence = terms(self.text)
+        self.terms = set(self.sequence)
+        self.phrase = _spaced(self.sequence)
+        self.pairs = {_spaced(pair) for pair in pairwise(self.sequence)}
+        self.foreign = foreign_share(self.text)
+
+    def says_trigger(self, card: CardWords) -> bool:
+        """One word is too weak a sign: it often has another sense."""
+        return any(len(words) > 1 and _spaced(words) in self.phrase for words in card.triggers)
+
+    def quotes(self, phrase: str) -> bool:
+        """Word for word, because terms leave out the "not" that can reverse a phrase."""
+        wanted, said = (re.findall(r"\w+", text.casefold()) for text in (phrase, self.text))
+        if foreign_share(phrase):
+            return "".join(wanted) in "".join(said)
+        return bool(wanted) and _spaced(wanted) in _spaced(said)
+
+
+class Rarity:
+    """How telling a term is. Everyday usage steadies it, since one card has no statistics."""
+
+    def __init__(self, cards_with: Mapping[str, int], library_size: int) -> None:
+        self.size = min(library_size, REFERENCE_SIZE)
+        self._cards_with = cards_with
+        self._scale = self.size / max(library_size, 1)
+        self._everyday = fitted("term_counts")
+        self._known: dict[str, float] = {}
+
+    def __call__(self, term: str) -> float:
+        if term not in self._known:
+            count = self._cards_with.get(term, 0)
+            here = max(1, count * self._scale) if count else 0
+            everyday = self._everyday["counts"].get(term, 1.5) / self._everyday["texts"]
+            share = (here + REFERENCE_SIZE * everyday) / (self.size + REFERENCE_SIZE)
+            self._known[term] = -math.log(share) / 6
+        return self._known[term]
+
+    def total(self, some: Iterable[str]) -> float:
+        return math.fsum(map(self, some))
+
+    def strength(self, card: CardWords, some: Iterable[str]) -> float:
+        weights = card.weights
+        return math.fsum(self(term) ** 2 * weights[term] / (weights[term] + 1.2) for term in some)
+
+
+def word_features(prompt: Prompt, card: CardWords, rarity: Rarity) -> Features:
+    shared = prompt.terms & card.weights.keys()
+    strength = rarity.strength(card, shared)
+    prompt_mass = math.fsum(rarity(term) ** 2 for term in prompt.terms) or 1
+    card_mass = rarity.strength(card, card.weights) or 1
+
+    def found(phrases: list[list[str]]) -> list[tuple[float, float]]:
+        """For each phrase that the prompt touches: how much of it is there, and what share."""
+        touched = [set(phrase) for phrase in phrases if not prompt.terms.isdisjoint(phrase)]
+        amounts = [(rarity.total(each & prompt.terms), rarity.total(each)) for each in touched]
+        return [(present, present / whole) for present, whole in amounts] or [(0, 0)]
+
+    triggers, situations = found(card.triggers), found(card.situations)
+    excepted = {term for phrase in card.exceptions for term in phrase}
+    return {
+        "words": math.log1p(2 * strength),
+        "words_cosine": strength / math.sqrt(prompt_mass * card_mass),
+        "prompt_covered": math.fsum(rarity(term) ** 2 for term in shared) / prompt_mass,
+        "card_covered": strength / card_mass,
+        "shared_terms": math.log1p(len(shared)),
+        "shared_pairs": min(3, sum(pair in card.phrases for pair in prompt.pairs)),
+        "rarest_shared": max(map(rarity, shared), default=0),
+        "trigger_covered": max(share for _, share in triggers),
+        "trigger_complete": max(amount if share == 1 else 0 for amount, share in triggers),
+        "trigger_said": prompt.says_trigger(card),
+        "situation_covered": max(share for _, share in situations),
+        "phrase_found": max(amount for amount, _ in triggers + situations),
+        "exception_covered": max(share for _, share in found(card.exceptions)),
+        "exception_only": rarity.total((prompt.terms & excepted) - shared),
+        "prompt_length": math.log1p(len(prompt.terms)),
+        "prompt_is_question": bool(_QUESTION.match(prompt.text[:40].lower())),
+        "prompt_foreign": prompt.foreign,
+        "both_foreign": min(prompt.foreign, card.foreign),
+        "card_length": math.log1p(len(card.weights)),
+        "card_has_triggers": bool(card.triggers),
+        "library_size": math.log(max(rarity.size, 1)),
+    }
+
+
+def _each(texts: Iterable[str]) -> list[list[str]]:
+    return list(filter(None, map(terms, texts)))
+
+
+def _spaced(words: Sequence[str]) -> str:
+    return f" {' '.join(words)} "
