@@ -82,7 +82,9 @@ def trials(name, home, settings):
                 if not prompt.terms:
                     entries = []
                 elif size:
-                    entries = [e for e in library if meaning or prompt.terms & {*words[e.number][0]}]
+                    entries = [
+                        e for e in library if meaning or prompt.terms & {*words[e.number][0]}
+                    ]
                 else:
                     entries = ranking.shortlist(index, prompt, meaning, Place())
                 rows = ranking.measure(index, prompt, meaning, entries, words, rarity)
@@ -115,7 +117,12 @@ def fit(some, without_fold=None):
     units, bias, members = [], 0.0, 4
     for seed in range(members):
         model = MLPClassifier(
-            (10,), alpha=0.3, max_iter=60, learning_rate_init=0.004, batch_size=500, random_state=seed
+            (10,),
+            alpha=0.3,
+            max_iter=60,
+            learning_rate_init=0.004,
+            batch_size=500,
+            random_state=seed,
         ).fit((table - mean) / spread, [label for _, label in labelled])
         incoming = model.coefs_[0] / spread[:, None]
         biases = model.intercepts_[0] - mean @ incoming
@@ -153,7 +160,7 @@ def cross_validate(everything):
         report(f"libraries of {size}, by card", [p for p in answered if p[0].size == size])
     unseen = fit([trial for trial in everything if trial.source != DEVELOPMENT])
     report("development, left out of fitting", [(trial, unseen) for trial, _ in development])
-    for needed in (0.25, 0.3, 0.4, 0.5):
+    for needed in (0.3, 0.5, 0.6):
         settings = {**DEFAULTS, "recall.min_score": needed}
         report(f"development, by card, min_score {needed}", development, settings)
 

@@ -45,7 +45,9 @@ def team_states(
     }
     # Whoever can commit to the folder could delete the card, so any archive ends an acceptance.
     as_committed = _states(folder, lambda _: True, newer_cards)
-    live = {card for card in accepted & as_committed.keys() if as_committed[card].status == "active"}
+    live = {
+        card for card in accepted & as_committed.keys() if as_committed[card].status == "active"
+    }
     return _states(
         folder, lambda s: trust.counts(s) or (s.type == "activate" and s.card in live), newer_cards
     )

@@ -16,7 +16,7 @@ from ome.errors import FormatError
 MAX_TYPED_CHARACTERS = 8 * MAX_CARD_BYTES
 STATUSES = ("active", "draft", "archived")
 # What `export` and `--json` say about a card, as opposed to what the card says.
-_NOTES = ("id", "status", "pinned", "source", "signers", "conflict", "score")
+_NOTES = ("id", "status", "pinned", "source", "signers", "conflict", "score", "similar")
 
 
 class TypedCard(NamedTuple):

@@ -2,6 +2,8 @@
 
 import os
 
+from ome.errors import OmeError
+
 
 class Home:
     def __init__(self, root: str) -> None:
@@ -30,3 +32,21 @@ class Home:
 
     def create(self) -> None:
         os.makedirs(self.root, mode=0o700, exist_ok=True)
+
+    def purge(self) -> None:
+        """Delete only what OME made, since OME_HOME may name a folder that holds other things."""
+        import shutil
+
+        folders = ("library", "keys", "checkouts", "model", "logs")
+        files = ("index.db", "journal.db", "config.toml", "installs.json")
+        if not os.path.exists(self.root):
+            return
+        if os.listdir(self.root) and not os.path.exists(self.lock):
+            raise OmeError("not_a_home", f"OME never wrote to {self.root}; check OME_HOME")
+        for name in os.listdir(self.root):
+            if name in folders and not os.path.islink(self.path(name)):
+                shutil.rmtree(self.path(name))
+            elif name.startswith(files) or name in (*folders, "lock"):
+                os.remove(self.path(name))
+        if not os.listdir(self.root) and not os.path.islink(self.root):
+            os.rmdir(self.root)

@@ -17,7 +17,7 @@ class Setting(NamedTuple):
 SETTINGS = {
     "recall.semantic": Setting(True, "Match on meaning as well as on words."),
     "recall.model_dir": Setting("", "A folder that holds the model, in place of the download."),
-    "recall.min_score": Setting(0.35, "The score that a card needs to be injected.", (0.01, 1)),
+    "recall.min_score": Setting(0.4, "The score that a card needs to be injected.", (0.01, 1)),
     "recall.max_cards": Setting(3, "The most cards injected for one prompt.", (1, 10)),
     # Claude Code and Codex cut a hook's text at 10,000 characters and bytes.
     "recall.budget": Setting(9000, "The most bytes injected at one time.", (500, 9500)),

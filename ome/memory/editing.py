@@ -26,6 +26,14 @@ def add(memory: Memory, card: Card, *, draft: bool = False) -> Entry:
     return current(memory, new_id)
 
 
+def with_free_key(memory: Memory, card: Card) -> Card:
+    """Rules that begin alike derive one key, which would make it useless as a REF."""
+    rivals = memory.index.entries("key = ? AND status IN ('active', 'draft')", card.key)
+    if any(rival.card.scope == card.scope and rival.card != card for rival in rivals):
+        return card._replace(key=f"{card.key}-{card_id(card)[:4]}")
+    return card
+
+
 def revise(memory: Memory, old: Entry, card: Card, *, draft: bool = False) -> Entry:
     """Continue `old`'s thread. A draft revision leaves the active one in use."""
     with changing(memory, "Revise a card") as change:
@@ -70,7 +78,9 @@ def archive(memory: Memory, entries: Sequence[Entry], reason: str) -> list[Entry
         if entry.status == "untrusted":
             threads = [entry.thread or change.new_thread()]
         for thread in threads:
-            change.continue_thread(thread, "archive", entry.id, reason=reason if alone else "rejected")
+            change.continue_thread(
+                thread, "archive", entry.id, reason=reason if alone else "rejected"
+            )
 
     return _for_each(memory, entries, "Archive", end)
 

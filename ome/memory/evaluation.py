@@ -34,7 +34,9 @@ def evaluate(
     with temporary_library(cards, home, settings, observer) as memory:
         keys = {entry.card.key for entry in memory.index.entries()}
         if absent := sorted({key for case in cases for key in case.expected} - keys):
-            message = f"{prompts} expects {absent[0]!r}, which is not in {cards}; it counts as missed"
+            message = (
+                f"{prompts} expects {absent[0]!r}, which is not in {cards}; it counts as missed"
+            )
             observer.warn(OmeError("not_found", message))
         semantic = memory.complete_vectors()
         with observer.progress("Recalling", len(cases)) as advance:
@@ -53,7 +55,7 @@ def temporary_library(
     """Holds only `cards`, and borrows the user's settings and model."""
     with (
         tempfile.TemporaryDirectory(prefix="ome-eval-") as scratch,
-        open_memory(Home(os.path.join(scratch, "home")), scratch, observer) as memory,
+        open_memory(Home(os.path.join(scratch, "home")), os.getcwd(), observer) as memory,
     ):
         memory.settings = {**settings, "recall.model_dir": model_folder(home, settings)}
         if problems := import_cards(memory, read_cards(cards), activate=True).problems:
@@ -80,7 +82,9 @@ def regressions(report: Mapping[str, Any], baseline_path: str) -> list[str]:
         baseline = json.loads(text)
         before = {name: float(baseline[name]) for name in SCORES}
     except (ValueError, KeyError, TypeError):
-        raise FormatError(f"{baseline_path} is no report; make one with `ome eval --json`") from None
+        raise FormatError(
+            f"{baseline_path} is no report; make one with `ome eval --json`"
+        ) from None
     fallen = [name for name in SCORES if report[name] < before[name]]
     return [f"{name} fell from {before[name]:.3f} to {report[name]:.3f}" for name in fallen]
 
@@ -102,14 +106,16 @@ def _case(typed: Mapping[str, Any], number: int) -> Case:
     if not isinstance(prompt := fields.get("prompt"), str):
         raise FormatError('no prompt; write {"prompt": "…", "expected": ["key"]}')
     expected, allowed = (_keys(name, fields.get(name)) for name in ("expected", "allowed"))
-    return Case(fields.get("id", number), prompt.encode(errors="replace").decode(), expected, allowed)
+    return Case(
+        fields.get("id", number), prompt.encode(errors="replace").decode(), expected, allowed
+    )
 
 
 def _keys(name: str, value: object) -> list[str]:
     keys = value if isinstance(value, list) else [value] if value else []
     if not all(isinstance(key, str) for key in keys):
         raise FormatError(f"{name} must be a list of card keys")
-    return [key.strip() for key in keys]
+    return [str(key).strip() for key in keys]
 
 
 def _share(part: int, whole: int) -> float:

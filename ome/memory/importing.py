@@ -47,7 +47,12 @@ def import_cards(memory: Memory, source: Iterable[Found | Problem], activate: bo
 
 
 def _import_card(
-    memory: Memory, change: Change, typed: TypedCard, activate: bool, result: Imported, seen: set[str]
+    memory: Memory,
+    change: Change,
+    typed: TypedCard,
+    activate: bool,
+    result: Imported,
+    seen: set[str],
 ) -> None:
     original = memory.index.by_id(typed.revises)
     # Two files made from one export are a revision and a copy, and the copy is a card of its own.
@@ -70,7 +75,9 @@ def _import_card(
         if status == "archived":
             _say(change, original.thread, new_id, status)
         else:
-            supersede(memory, change, original, "activate" if status == "active" else "draft", new_id)
+            supersede(
+                memory, change, original, "activate" if status == "active" else "draft", new_id
+            )
         result.revised.append(new_id)
     else:
         change.put(card)

@@ -18,7 +18,9 @@ AWAITING_REVIEW = (("draft", "untrusted"), ("active",))
 def resolve(memory: Memory, ref: str, prefer: Sequence[Sequence[str]] = IN_USE) -> Entry:
     ref = unicodedata.normalize("NFC", ref.strip())
     index = memory.index
-    keyed = index.entries("key = ?", ref) or index.entries("key = ?", ref.removeprefix(f"{SOURCE}:"))
+    keyed = index.entries("key = ?", ref) or index.entries(
+        "key = ?", ref.removeprefix(f"{SOURCE}:")
+    )
     keyed = [entry for entry in keyed if entry.status != "erased"]
     found = _best_by_key(memory, keyed, prefer)
     if re.fullmatch(r"[0-9a-fA-F]{4,64}", ref):

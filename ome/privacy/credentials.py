@@ -84,7 +84,9 @@ _ISSUED = (
     r"|lin_api_|ntn_|figd_|glsa_|sntry[su]_|PMAK-|ATATT|dapi|nfp_|tskey-|dp\.[a-z]{2}\.|sq0[a-z]{3}-"
 )
 _PASSWORD = r"(?:pass(?:word|wd|phrase)|(?<![a-z])pwd|_pass|storepass|keypass|密码|口令)"
-_SECRET = r"(?:secret|token|credential|(?:api|access|account|auth|private|secret|app)[ _-]?key|密钥|令牌)"
+_SECRET = (
+    r"(?:secret|token|credential|(?:api|access|account|auth|private|secret|app)[ _-]?key|密钥|令牌)"
+)
 _IS = r"""["']?[ \t]{0,3}(?:=>|:=|[=:：])[ \t]{0,3}"""
 _BARE = r"""["'`]?(?P<secret>[!#-&(-+\--:<-_a-~]{3,200}(?<![.:)}\]]))"""
 _OPAQUE = r"(?P<secret>[\w+/~-][\w+/.~-]{14,2000}[\w+/=-]={0,2})"
@@ -125,7 +127,8 @@ _RULES: list[tuple[str, re.Pattern[str], Callable[[str], bool]]] = [
         ("password", rf"(?i)(?<![!-~]){_BARE}[\"'`]? as (?:the |a )?password", _is_password),
         (
             "password",
-            r"(?:\b(?:mysql\w{0,6}|mariadb|sshpass)\b[^\n]{0,80}? -p ?|\bredis-cli\b[^\n]{0,80}? -a "
+            r"(?:\b(?:mysql\w{0,6}|mariadb|sshpass)\b[^\n]{0,80}? -p ?"
+            r"|\bredis-cli\b[^\n]{0,80}? -a "
             rf"|\bcurl\b[^\n]{{0,120}}? (?:-u|--user) [\"']?[\w.@-]{{1,60}}:){_BARE}",
             _is_password,
         ),

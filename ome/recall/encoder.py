@@ -106,7 +106,7 @@ def _as_the_tokenizer_reads(text: str) -> str:
 
 
 def pack(vectors: Vectors) -> bytes:
-    return np.clip(np.rint(vectors * _SCALE), -127, 127).astype(np.int8).tobytes()
+    return bytes(np.clip(np.rint(vectors * _SCALE), -127, 127).astype(np.int8).tobytes())
 
 
 def unpack(data: bytes) -> Vectors:

@@ -115,7 +115,9 @@ class Index(Database):
         """The best cards by BM25: recallable ones for `audiences`, or of any status without."""
         if not terms:
             return []
-        in_scope = f"AND EXISTS (SELECT 1 FROM audiences WHERE card = terms.rowid AND +name {AMONG})"
+        in_scope = (
+            f"AND EXISTS (SELECT 1 FROM audiences WHERE card = terms.rowid AND +name {AMONG})"
+        )
         rows = self.rows(
             f"SELECT rowid FROM terms WHERE terms MATCH ? {'' if audiences is None else in_scope}"
             f" ORDER BY bm25(terms, 3, 1), rowid LIMIT {count:d}",

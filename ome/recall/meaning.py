@@ -57,10 +57,6 @@ def encode_card(encoder: Encoder, card: Card) -> CardVectors:
     )
 
 
-def cosine(one: bytes, other: bytes) -> float:
-    return float(unpack(one)[0] @ unpack(other)[0])
-
-
 class PromptMeaning:
     def __init__(self, encoder: Encoder, prompt: Prompt) -> None:
         texts = [text[:_MAX_CHARACTERS] for text in [prompt.text, *_sentences(prompt.text)]]
@@ -70,9 +66,12 @@ class PromptMeaning:
         self.pieces = encoded[0].piece_vectors
         self.piece_weights = _piece_weights(encoded[0])
 
-    def nearest(self, wholes: Sequence[tuple[int, bytes]], count: int) -> list[int]:
+    def nearest(
+        self, wholes: Sequence[tuple[int, bytes]], count: int, at_least: float = -1
+    ) -> list[int]:
         closeness = (unpack(b"".join(vector for _, vector in wholes)) @ self.parts.T).max(axis=1)
-        return [wholes[at][0] for at in np.argsort(-closeness, kind="stable")[:count]]
+        best = np.argsort(-closeness, kind="stable")[:count]
+        return [wholes[at][0] for at in best if closeness[at] >= at_least]
 
     def features(self, vectors: CardVectors, words: CardWords) -> Features:
         whole = unpack(vectors.whole)[0] @ self.parts.T

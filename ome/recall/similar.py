@@ -42,7 +42,9 @@ def similar_cards(
     found = []
     for entry in shortlist(index, prompt, meaning, place):
         other = entry.card
-        words = max(_overlap(card.rule, other.rule, rarity), _overlap(card.title, other.title, rarity))
+        words = max(
+            _overlap(card.rule, other.rule, rarity), _overlap(card.title, other.title, rarity)
+        )
         cosine = 0.0
         if encoder and meaning:
             cosine = float(encoder.encode([_gist(other)])[0].whole @ meaning.parts[0])

@@ -16,9 +16,7 @@ _STOP_WORDS = frozenset(
     to too under until up us use used uses using ve very via was wasn we were what whats when
     where whether which while who why will with without won wont would you your""".split()  # noqa: SIM905
 )
-_UNSPACED = (
-    "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
-)
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
 
 
 def terms(text: str) -> list[str]:

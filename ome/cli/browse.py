@@ -1,0 +1,97 @@
+"""Commands that read cards."""
+
+import sys
+from typing import Annotated, Any, Literal
+
+import typer
+
+from ome.cards.files import card_path
+from ome.cli.present import SHORT_ID, card_details, card_json, card_table, table
+from ome.cli.teach import Kind
+from ome.cli.terminal import Json, Ref, counted, emit, note, opened
+from ome.errors import OmeError
+from ome.library.store import open_store
+from ome.memory import browsing
+from ome.memory.core import Memory
+from ome.memory.refs import SOURCE, resolve
+from ome.privacy.inert import one_line, visible
+
+commands = typer.Typer()
+Status = Literal["active", "draft", "archived", "untrusted", "suspended", "all"]
+
+
+@commands.command("list")
+def list_cards(
+    status: Annotated[Status, typer.Option(help="Which cards.")] = "active",
+    kind: Annotated[Kind | None, typer.Option(help="Only this kind.")] = None,
+    source: Annotated[str, typer.Option(metavar="NAME", help="Where they are kept.")] = SOURCE,
+    as_json: Json = False,
+) -> None:
+    """List cards, in every project."""
+    if source != SOURCE:
+        raise OmeError("not_found", f"there is no source {source!r}; use {SOURCE!r}")
+    with opened() as memory:
+        entries = browsing.list_cards(memory, status, kind)
+        drafts = browsing.count_by_status(memory)["draft"]
+        _name_skipped_files(memory)
+    lines = list(card_table(entries)) or ['No such cards. Teach one with `ome add "RULE"`.']
+    emit(as_json, list(map(card_json, entries)), lines)
+    if drafts and status == "active" and not as_json:
+        note(f"{counted(drafts, 'draft')} not shown; see `ome list --status draft`.")
+
+
+@commands.command()
+def search(
+    text: Annotated[list[str], typer.Argument(metavar="TEXT", help="Words, in any order.")],
+    limit: Annotated[int, typer.Option(min=1, max=10_000, help="The most cards to show.")] = 20,
+    as_json: Json = False,
+) -> None:
+    """Find cards of any status, in every project."""
+    with opened() as memory:
+        entries = browsing.search(memory, " ".join(text), limit)
+        _name_skipped_files(memory)
+    lines = list(card_table(entries)) or ["No card matches. Try other words, or `ome list`."]
+    emit(as_json, list(map(card_json, entries)), lines)
+
+
+@commands.command()
+def show(
+    ref: Ref,
+    raw: Annotated[bool, typer.Option("--raw", help="Print the stored bytes.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show one card."""
+    with opened() as memory:
+        entry = resolve(memory, ref)
+        if not raw:
+            emit(as_json, card_json(entry), card_details(entry))
+            return
+        with open_store(memory.home) as store:
+            data = store.read(card_path(entry.id))
+    if as_json:
+        emit(as_json, card_json(entry) | {"raw": data.decode()}, [])
+    else:
+        sys.stdout.buffer.write(visible(data.decode()).encode() if sys.stdout.isatty() else data)
+
+
+@commands.command()
+def history(ref: Ref, as_json: Json = False) -> None:
+    """Show a card's revisions and decisions, oldest first."""
+    steps: list[dict[str, Any]] = []
+    rows = []
+    with opened() as memory:
+        for statement, trusted in browsing.history(memory, resolve(memory, ref)):
+            entry, fields = memory.index.by_id(statement.card), statement.fields
+            said = {name: fields.get(name) for name in ("type", "reason", "time", "signer")}
+            about = card_json(entry) if entry else {"id": statement.card}
+            steps.append(about | said | {"statement": statement.id, "trusted": trusted})
+            action = " ".join(str(word) for word in (said["type"], said["reason"]) if word)
+            action += "" if trusted else " (untrusted)"
+            cells = fields["time"], action, statement.card[:SHORT_ID], about.get("rule", "")
+            rows.append([one_line(cell) for cell in cells])
+    emit(as_json, steps, table(rows))
+
+
+def _name_skipped_files(memory: Memory) -> None:
+    for problem in memory.index.problems()[:5]:
+        note(f"warning: skipped {problem}; run `ome verify`")

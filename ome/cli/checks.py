@@ -1,0 +1,191 @@
+"""What `ome doctor` looks at. Each finding that is not well names its cure."""
+
+import os
+import shutil
+import stat
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
+from typing import Literal, NamedTuple
+
+from ome.cli.terminal import Terminal, counted, opened
+from ome.errors import OmeError
+from ome.hosts import installer
+from ome.hosts.base import EVENTS, Host
+from ome.hosts.hooks_file import HooksFile
+from ome.hosts.proof import prove
+from ome.hosts.registry import HOSTS
+from ome.library.checkouts import find_checkout
+from ome.library.config import load_settings
+from ome.library.faults import log_file, recent_faults
+from ome.library.home import Home
+from ome.library.journal import Journal
+from ome.memory.browsing import count_by_status
+from ome.memory.core import healing
+from ome.memory.verifying import verify_library
+from ome.recall.download import download_model, is_intact
+from ome.recall.model import find_model, model_folder
+
+Level = Literal["ok", "warning", "fault"]
+Findings = Iterator[tuple[Level, str]]
+UNSOUND_CURE = "such files are never recalled; undo the commit that changed them, with git"
+
+
+class Check(NamedTuple):
+    name: str
+    level: Level
+    message: str
+
+
+def run_checks(home: Home, repair: bool) -> list[Check]:
+    probes: dict[str, Callable[[Home, bool], Findings]] = {
+        "home": _home,
+        "settings": _settings,
+        "library": _library,
+        "index": _index,
+        "model": _model,
+        "journal": _journal,
+        **{host.name: partial(_hooks, host) for host in HOSTS.values()},
+        "command": _command,
+        "log": _log,
+    }
+    checks: list[Check] = []
+    for name, probe in probes.items():
+        try:
+            checks += [Check(name, *finding) for finding in _healed(home, probe, repair)]
+        except (OmeError, OSError) as error:
+            cure = "" if isinstance(error, OmeError) else "; check that path and its permissions"
+            # One cause, such as a broken settings file, can stop several probes.
+            if all(check.message != f"{error}{cure}" for check in checks):
+                checks.append(Check(name, "fault", f"{error}{cure}"))
+    return checks
+
+
+def _healed(
+    home: Home, probe: Callable[[Home, bool], Findings], repair: bool
+) -> list[tuple[Level, str]]:
+    return healing(home, Terminal(), lambda: list(probe(home, repair)))
+
+
+def _home(home: Home, repair: bool) -> Findings:
+    home.create()
+    if not os.access(home.root, os.W_OK):
+        yield "fault", f"{home.root} is not writable; fix its owner or permissions"
+    for path, mode in ((home.root, 0o700), (home.private_key, 0o600)):
+        if (
+            os.name == "posix"
+            and os.path.exists(path)
+            and stat.S_IMODE(os.stat(path).st_mode) & 0o77
+        ):
+            if repair:
+                os.chmod(path, mode)
+            else:
+                yield "warning", f"other users can open {path}; run `ome doctor --repair`"
+    yield "ok", home.root
+
+
+def _settings(home: Home, _repair: bool) -> Findings:
+    if not load_settings(home)["guards.enabled"]:
+        yield "warning", "guards are off; `ome config set guards.enabled true` turns them on"
+    if os.environ.get("OME_DISABLE", "0") not in ("", "0"):
+        yield "warning", "OME_DISABLE is set, so hooks started from here do nothing; unset it"
+    yield "ok", home.config if os.path.exists(home.config) else "all at their defaults"
+
+
+def _library(home: Home, _repair: bool) -> Findings:
+    with Terminal().progress("Verifying"):
+        audit = verify_library(home)
+    for problem in audit.problems[:10]:
+        yield "fault", f"{problem}; {UNSOUND_CURE}"
+    if not audit.problems:
+        yield "ok", f"{counted(audit.cards, 'card')}, every hash and signature sound"
+
+
+def _index(_home: Home, repair: bool) -> Findings:
+    with opened() as memory:
+        memory.index.check()
+        if repair:
+            memory.refresh(afresh=True)
+        counts = count_by_status(memory)
+    if untrusted := counts.get("untrusted"):
+        cure = "read them with `ome list --status untrusted`, then approve or reject them"
+        yield "warning", f"no key that you trust signed {counted(untrusted, 'card')}; {cure}"
+    if suspended := counts.get("suspended"):
+        yield "warning", f"a newer OME changed {counted(suspended, 'card')}; upgrade to use them"
+    yield "ok", f"{counted(counts['active'], 'active card')}"
+
+
+def _model(home: Home, repair: bool) -> Findings:
+    settings = load_settings(home)
+    if not settings["recall.semantic"]:
+        yield "ok", "no model, so recall is on words alone; `ome config set recall.semantic true`"
+        return
+    if settings["recall.model_dir"]:
+        if not find_model(home, settings):
+            cure = "recall is on words alone until you fix or empty recall.model_dir"
+            yield "fault", f"{model_folder(home, settings)} holds no model; {cure}"
+            return
+    elif not os.path.exists(home.model):
+        yield "warning", "no model, so recall is on words alone; `ome init --no-hosts` fetches it"
+        return
+    elif not is_intact(home.model):
+        if not repair:
+            yield "fault", "the model is damaged; `ome doctor --repair` fetches it again"
+            return
+        download_model(home)
+    with opened() as memory:
+        if memory.complete_vectors():
+            yield "ok", "recall is on words and meaning"
+        else:
+            yield "fault", "the model does not load; point recall.model_dir at a sound copy"
+
+
+def _journal(home: Home, _repair: bool) -> Findings:
+    with closing(Journal(home)) as journal:
+        journal.check()
+    yield "ok", "readable"
+
+
+def _hooks(host: Host, home: Home, repair: bool) -> Findings:
+    checkout = find_checkout(os.getcwd())
+    cure, connected = f"run `ome init --host {host.name}`", False
+    for path in installer.possible_files(host, home, checkout.root if checkout else None):
+        file = HooksFile(path)
+        if foreign := [hook for hook in file.hooks() if hook.ome_arguments and not hook.is_ours]:
+            clash = "belongs to another tool named ome (Oh My Experience), and does nothing here"
+            advice = "remove it, or give it that tool's full path"
+            yield "fault", f"`{foreign[0].command}` in {path} {clash}; {advice}"
+        ours = {hook.event: hook for hook in file.ours()}
+        expected = installer.was_installed(home, path) and os.path.isdir(os.path.dirname(path))
+        if not (ours or expected):
+            continue
+        connected = True
+        cure_here = cure if path == host.hooks_file() else cure[:-1] + " --project` in that repo"
+        if missing := [event for event in EVENTS if event not in ours]:
+            yield "fault", f"{path} lacks OME's {', '.join(missing)} hook; {cure_here}"
+            continue
+        for command in {hook.command for hook in ours.values()}:
+            prove(command)
+        positions = {event: (hook.group, hook.position) for event, hook in ours.items()}
+        if obstacle := host.why_hooks_are_off(path, positions):
+            yield "warning" if obstacle == host.after_install else "fault", obstacle
+        yield "ok", f"the hooks in {path} recalled a test card"
+    if not connected and host in installer.found_hosts():
+        yield "warning", f"{host.title} is not connected; {cure}"
+
+
+def _command(_home: Home, _repair: bool) -> Findings:
+    first = shutil.which("ome")
+    if (
+        first
+        and os.path.basename(sys.argv[0]) == "ome"
+        and not os.path.samefile(first, sys.argv[0])
+    ):
+        yield "warning", f"`ome` on your PATH is {first}, not this one; reorder PATH or remove it"
+
+
+def _log(home: Home, _repair: bool) -> Findings:
+    if faults := recent_faults(home):
+        count = counted(len(faults), "fault")
+        yield "warning", f"hooks logged {count} today; see {log_file(home)}. Latest: {faults[-1]}"

@@ -1,0 +1,65 @@
+"""Commands that change a card's status."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from ome.cli.present import SHORT_ID, card_json, name_of
+from ome.cli.terminal import Json, Ref, Yes, emit, opened, require_consent
+from ome.memory import editing
+from ome.memory.refs import AWAITING_REVIEW, resolve
+from ome.recall.index import Entry
+
+commands = typer.Typer()
+Refs = Annotated[list[str], typer.Argument(metavar="REF...", help="Id prefixes or keys.")]
+
+
+@commands.command()
+def approve(refs: Refs, as_json: Json = False) -> None:
+    """Put drafts to use. Also restores archived cards and earlier revisions."""
+    with opened() as memory:
+        entries = editing.approve(memory, [resolve(memory, ref, AWAITING_REVIEW) for ref in refs])
+        memory.complete_vectors()
+    emit(as_json, list(map(card_json, entries)), [f"{name_of(e)} is {e.status}." for e in entries])
+
+
+@commands.command()
+def reject(refs: Refs, as_json: Json = False) -> None:
+    """Turn drafts down. Rejecting a revision leaves the active one in use."""
+    with opened() as memory:
+        chosen = [resolve(memory, ref, AWAITING_REVIEW) for ref in refs]
+        entries = editing.archive(memory, chosen, "rejected")
+    emit(as_json, list(map(card_json, entries)), _archived_lines(entries))
+
+
+@commands.command()
+def forget(ref: Ref, yes: Yes = False, as_json: Json = False) -> None:
+    """Archive a card. It stays in the library's history."""
+    with opened() as memory:
+        entry = resolve(memory, ref)
+        require_consent(f"archive {name_of(entry)}", yes)
+        (entry,) = editing.archive(memory, [entry], "outdated")
+    emit(as_json, card_json(entry), _archived_lines([entry]))
+
+
+@commands.command()
+def pin(ref: Ref, as_json: Json = False) -> None:
+    """Put a card first. That holds in lists, and among those loaded at session start."""
+    _set_pinned(ref, True, as_json)
+
+
+@commands.command()
+def unpin(ref: Ref, as_json: Json = False) -> None:
+    """Undo a pin."""
+    _set_pinned(ref, False, as_json)
+
+
+def _set_pinned(ref: str, pinned: bool, as_json: bool) -> None:
+    with opened() as memory:
+        entry = editing.set_pinned(memory, resolve(memory, ref), pinned)
+    emit(as_json, card_json(entry), [f"{'Pinned' if pinned else 'Unpinned'} {name_of(entry)}."])
+
+
+def _archived_lines(entries: Sequence[Entry]) -> list[str]:
+    return [f"Archived {name_of(e)}; `ome approve {e.id[:SHORT_ID]}` restores it." for e in entries]

@@ -1,0 +1,118 @@
+"""Commands that report on OME itself: status, doctor, verify and key."""
+
+import time
+from contextlib import closing
+from typing import Annotated
+
+import typer
+
+from ome import __version__
+from ome.cards.sshsig import fingerprint, public_key_line
+from ome.cli.checks import UNSOUND_CURE, run_checks
+from ome.cli.terminal import Json, Terminal, counted, emit, fail_with, opened
+from ome.errors import OmeError
+from ome.hosts.hooks_file import HooksFile
+from ome.hosts.installer import possible_files
+from ome.hosts.registry import HOSTS
+from ome.library.home import Home
+from ome.library.journal import Journal
+from ome.library.keys import machine_key
+from ome.memory.browsing import count_by_status
+from ome.memory.verifying import verify_library
+from ome.recall.model import find_model
+from ome.recall.scope import why_not_here
+
+commands = typer.Typer()
+_WEEK = 7 * 24 * 3600
+
+
+@commands.command()
+def status(as_json: Json = False) -> None:
+    """Show what OME holds, and what applies here."""
+    with opened() as memory, closing(Journal(memory.home)) as journal:
+        home, place, counts = memory.home, memory.place, count_by_status(memory)
+        here = sum(not why_not_here(e.card, place) for e in memory.index.entries("recallable"))
+        semantic = find_model(home, memory.settings) is not None
+        delivered, skipped = journal.delivery_count(time.time() - _WEEK), memory.index.problems()
+    hosts = [
+        host.name
+        for host in HOSTS.values()
+        if any(_is_connected(path) for path in possible_files(host, home, place.root or None))
+    ]
+    project = next(iter(place.projects), None)
+    document = {
+        "version": __version__,
+        "home": home.root,
+        "project": project,
+        "cards": counts,
+        "cards_here": here,
+        "semantic": semantic,
+        "hosts": hosts,
+        "delivered_this_week": delivered,
+        "problems": skipped,
+    }
+    facts = {
+        "home": home.root,
+        "project": project or "none; cards added here apply everywhere",
+        "cards": ", ".join(f"{count:,} {name}" for name, count in counts.items()),
+        "here": f"{counted(here, 'card')} in scope",
+        "recall": "on words and meaning" if semantic else "on words alone",
+        "agents": ", ".join(hosts) or "none connected; run `ome init`",
+        "this week": f"{counted(delivered, 'card')} handed to an agent",
+        "skipped": f"{counted(len(skipped), 'file')}; run `ome verify`" if skipped else "",
+    }
+    lines = [f"{name:<10} {fact}" for name, fact in facts.items() if fact]
+    emit(as_json, document, lines)
+
+
+@commands.command()
+def doctor(
+    repair: Annotated[
+        bool, typer.Option("--repair", help="Rebuild the index; fix the model and permissions.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Find faults, each with its cure."""
+    checks = run_checks(Home.locate(), repair)
+    faults = [check for check in checks if check.level == "fault"]
+    document = {"ok": not faults, "checks": [check._asdict() for check in checks]}
+    lines = [f"{check.level:<8} {check.name:<9} {check.message}" for check in checks]
+    if faults:
+        names = ", ".join(dict.fromkeys(check.name for check in faults))
+        fail_with(
+            as_json, document, lines, OmeError("unhealthy", f"apply the cure given for {names}")
+        )
+    emit(as_json, document, lines)
+
+
+@commands.command()
+def verify(as_json: Json = False) -> None:
+    """Check every card's hash and every statement's signature."""
+    with Terminal().progress("Verifying"):
+        cards, statements, problems = verify_library(Home.locate())
+    listed = [problem._asdict() for problem in problems]
+    document = {"ok": not problems, "cards": cards, "statements": statements, "problems": listed}
+    lines = [
+        *map(str, problems),
+        f"Sound: {counted(cards, 'card')}, {counted(statements, 'statement')}.",
+    ]
+    if problems:
+        message = f"{counted(len(problems), 'file')} failed; {UNSOUND_CURE}"
+        fail_with(as_json, document, lines, OmeError("unsound", message))
+    emit(as_json, document, lines)
+
+
+@commands.command()
+def key(as_json: Json = False) -> None:
+    """Show this machine's public key."""
+    public = machine_key(Home.locate()).verify_key
+    document = {"fingerprint": fingerprint(public), "public_key": public_key_line(public)}
+    emit(as_json, document, document.values())
+
+
+def _is_connected(path: str) -> bool:
+    try:
+        return bool(HooksFile(path).ours())
+    except OmeError as fault:
+        Terminal().warn(fault)
+        return False

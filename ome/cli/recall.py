@@ -1,0 +1,87 @@
+"""Commands that preview and measure recall."""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any
+
+import typer
+
+from ome.cli.present import card_json, name_of
+from ome.cli.terminal import Json, Terminal, emit, fail_with, opened
+from ome.errors import OmeError
+from ome.library.config import load_settings
+from ome.library.home import Home
+from ome.memory import browsing, recalling
+from ome.memory.evaluation import SCORES, evaluate, regressions
+from ome.recall.selection import Verdict
+
+commands = typer.Typer()
+
+
+@commands.command()
+def recall(
+    text: Annotated[list[str], typer.Argument(metavar="TEXT", help="A prompt.")],
+    explain: Annotated[bool, typer.Option("--explain", help="Say why, for each card.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show the cards that a prompt would bring. Records nothing."""
+    prompt = " ".join(text).encode(errors="replace").decode()
+    with opened() as memory:
+        if explain:
+            explained = browsing.explain(memory, prompt)
+            emit(as_json, list(map(_explanation_json, explained)), _explanation_lines(explained))
+            return
+        chosen = recalling.recall(memory, prompt).injected
+    lines = [f"{score:.2f}  {name_of(e)}\n{_indented(e.card.rule)}" for e, score, _, _ in chosen]
+    emit(
+        as_json, list(map(_scored_json, chosen)), lines or ["No card applies; --explain says why."]
+    )
+
+
+@commands.command("eval")
+def eval_(
+    cards: Annotated[str, typer.Argument(help="Cards, in any form that import reads.")],
+    prompts: Annotated[str, typer.Argument(help="JSON Lines: id, prompt, expected, allowed.")],
+    compare: Annotated[
+        str, typer.Option(metavar="REPORT", help="Fail if a score is below this --json report's.")
+    ] = "",
+    as_json: Json = False,
+) -> None:
+    """Score recall on labelled prompts, in a temporary library."""
+    home = Home.locate()
+    report = evaluate(cards, prompts, home, load_settings(home), Terminal())
+    lines = [f"{name:<10} {report[name]:.3f}" for name in SCORES]
+    lines.append(
+        "on words and meaning" if report["semantic"] else "on words alone; see `ome doctor`"
+    )
+    if compare and (fallen := regressions(report, compare)):
+        message = f"{'; '.join(fallen)}. Compare the two reports' results to see which prompts"
+        fail_with(as_json, report, lines, OmeError("regression", message))
+    emit(as_json, report, lines)
+
+
+def _scored_json(verdict: Verdict) -> dict[str, Any]:
+    return card_json(verdict.entry) | {"score": round(verdict.score, 4)}
+
+
+def _explanation_json(explanation: browsing.Explanation) -> dict[str, Any]:
+    verdict, words, features = explanation
+    why = {"injected": verdict.injected, "reason": verdict.reason, "words": words}
+    return _scored_json(verdict) | why | {"features": {k: round(v, 3) for k, v in features.items()}}
+
+
+def _explanation_lines(explained: Sequence[browsing.Explanation]) -> Iterator[str]:
+    if not explained:
+        yield 'There are no cards. Teach one with `ome add "RULE"`.'
+    for (entry, score, injected, reason), words, features in explained:
+        yield f"{'yes' if injected else 'no ':3} {score:.2f}  {name_of(entry)}: {reason}"
+        evidence = [f"shared words: {', '.join(words)}"] if words else []
+        if features.get("trigger_said"):
+            evidence.append("says a trigger")
+        if "cosine" in features:
+            evidence.append(f"closeness in meaning: {features['cosine']:.2f}")
+        if evidence:
+            yield f"          {'; '.join(evidence)}"
+
+
+def _indented(text: str) -> str:
+    return "      " + text.replace("\n", "\n      ")

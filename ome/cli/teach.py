@@ -1,0 +1,183 @@
+"""Commands that write cards: add and edit."""
+
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from ome.cards.card import MAX_CARD_BYTES, Card
+from ome.cards.markdown import card_id, card_text
+from ome.cards.schema import build_card
+from ome.cards.typed import read_markdown
+from ome.cli.present import SHORT_ID, card_json, name_of, reach_of
+from ome.cli.terminal import Json, Ref, ask, emit, interactive, note, opened
+from ome.errors import FormatError, OmeError
+from ome.memory import editing
+from ome.memory.core import Memory
+from ome.memory.refs import resolve
+from ome.memory.sources import read_text
+from ome.privacy.inert import one_line
+from ome.privacy.refusal import refuse_credentials
+from ome.recall.block import LESSONS, Block
+from ome.recall.index import Entry
+from ome.recall.similar import Similar, similar_cards
+
+commands = typer.Typer()
+Kind = Literal["lesson", "preference", "constraint", "decision", "pattern", "term", "task"]
+_OFFERS = 3
+
+
+def _many(meaning: str) -> Any:
+    return typer.Option(help=f"{meaning} Repeatable.", metavar="TEXT")
+
+
+@commands.command()
+def add(
+    rule: Annotated[str, typer.Argument(help="What the agent should do; - reads it from stdin.")],
+    key: Annotated[str, typer.Option(help="A short name for the card.")] = "",
+    kind: Annotated[Kind | None, typer.Option(help="A lesson, unless given.")] = None,
+    title: Annotated[str, typer.Option(help="By default, the rule's first sentence.")] = "",
+    summary: Annotated[str, typer.Option(help="The reason, in a sentence.")] = "",
+    use_when: Annotated[list[str] | None, _many("A situation that it is for.")] = None,
+    ignore_when: Annotated[list[str] | None, _many("A look-alike that it is not for.")] = None,
+    trigger: Annotated[list[str] | None, _many("A phrase that should bring it up.")] = None,
+    example: Annotated[list[str] | None, _many("A prompt that it should answer.")] = None,
+    guard_command: Annotated[list[str] | None, _many("Leading words of a command.")] = None,
+    guard_path: Annotated[list[str] | None, _many("A glob of files being edited.")] = None,
+    guard_action: Annotated[
+        Literal["pause", "block", "remind"] | None, typer.Option(help="Pause, unless given.")
+    ] = None,
+    always: Annotated[
+        bool | None, typer.Option("--always/--no-always", help="Load it at session start.")
+    ] = None,
+    everywhere: Annotated[bool, typer.Option("--global", help="For every project.")] = False,
+    private: Annotated[bool, typer.Option("--private", help="Never to be shared.")] = False,
+    draft: Annotated[bool, typer.Option("--draft", help="Keep it for review.")] = False,
+    replaces: Annotated[str, typer.Option(metavar="REF", help="Revise that card.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Teach a lesson. In a git repo it is for that project."""
+    fields: dict[str, Any] = {
+        "rule": sys.stdin.read(MAX_CARD_BYTES + 1) if rule == "-" else rule,
+        "key": key,
+        "kind": kind,
+        "title": title,
+        "summary": summary,
+        "use_when": use_when,
+        "ignore_when": ignore_when,
+        "triggers": trigger,
+        "examples": example,
+        "guard": {"commands": guard_command, "paths": guard_path},
+        "always": always,
+        "private": private,
+    }
+    if guard_action:
+        fields["guard"]["action"] = guard_action
+    refuse_credentials(build_card(fields))
+    with opened() as memory:
+        projects = [] if everywhere else list(memory.place.projects[:1])
+        card = build_card(fields | {"scope": {"projects": projects}})
+        card = card if key else editing.with_free_key(memory, card)
+        existing = memory.index.by_id(card_id(card))
+        is_new = not existing or existing.status not in editing.IN_USE
+        old, similar = resolve(memory, replaces) if replaces else None, []
+        if is_new and not old:
+            similar = similar_cards(memory.index, memory.encoder, card, memory.place)[:_OFFERS]
+            old = _offer_to_replace(similar) if interactive() and not as_json else None
+        if old:
+            inherited = {"key": key or old.card.key, "kind": kind or old.card.kind}
+            card = build_card(fields | inherited | {"scope": {} if everywhere else old.card.scope})
+            entry, similar = editing.revise(memory, old, card, draft=draft), []
+        else:
+            entry = editing.add(memory, card, draft=draft)
+        _finish(memory, entry)
+    if old and old.card.guard and not entry.card.guard:
+        note(f"The old revision had a guard and this one has none; see `ome edit {_ref(entry)}`.")
+    verb = "Revised" if old else "Added" if is_new else "Already have"
+    alike = [card_json(each.entry) | {"relation": each.relation} for each in similar]
+    emit(as_json, card_json(entry) | {"similar": alike}, _added_lines(verb, entry, similar))
+
+
+@commands.command()
+def edit(
+    ref: Ref,
+    rule: Annotated[str | None, typer.Option(help="The new rule, instead of an editor.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Revise a card in $VISUAL or $EDITOR. The old revision stays in its history."""
+    with opened() as memory:
+        old = resolve(memory, ref)
+        card = (
+            _in_editor(old.card) if rule is None else build_card(old.card.fields() | {"rule": rule})
+        )
+        entry = old
+        if card != old.card:
+            # Editing is not approving: a card that was not in use becomes a draft.
+            entry = editing.revise(memory, old, card, draft=old.status != "active")
+            _finish(memory, entry)
+    lines = _added_lines("Revised", entry, []) if entry.id != old.id else ["No change."]
+    emit(as_json, card_json(entry), lines)
+
+
+def _offer_to_replace(similar: Sequence[Similar]) -> Entry | None:
+    for entry, relation, _ in similar:
+        note(f"This {relation} {name_of(entry)}, which applies to {reach_of(entry.card)}:")
+        note(f"  {one_line(entry.card.rule, 300)}")
+        if ask("Replace it?", default=False):
+            return entry
+    return None
+
+
+def _added_lines(verb: str, entry: Entry, similar: Sequence[Similar]) -> Iterator[str]:
+    yield f"{verb} {name_of(entry)}. Applies: {reach_of(entry.card)}."
+    if entry.status == "draft":
+        yield f"It is a draft; `ome approve {_ref(entry)}` puts it to use."
+    for other, relation, _ in similar if not interactive() else ():
+        yield f"It {relation} {name_of(other)}: {one_line(other.card.rule, 100)}"
+        yield f"  To replace that card: ome forget {_ref(other)} (or next time, add --replaces)"
+
+
+def _finish(memory: Memory, entry: Entry) -> None:
+    memory.complete_vectors()
+    if not Block(LESSONS, memory.settings["recall.budget"]).could_hold(entry.card):
+        note("warning: this rule is too long to inject whole; shorten it or give it a summary")
+
+
+def _ref(entry: Entry) -> str:
+    return entry.id[:SHORT_ID]
+
+
+def _in_editor(card: Card) -> Card:
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
+    if not (editor or interactive()):
+        raise OmeError(
+            "no_terminal", "there is no terminal for an editor; use --rule or set EDITOR"
+        )
+    command = shlex.split(editor or ("notepad" if os.name == "nt" else "vi"), posix=os.name != "nt")
+    handle, path = tempfile.mkstemp(prefix="ome-", suffix=".md")
+    os.close(handle)
+    Path(path).write_bytes(card_text(card).encode())
+    while True:
+        if subprocess.run([*command, path], check=False).returncode:
+            raise OmeError(
+                "editor", f"the editor failed, so nothing changed; your text is in {path}"
+            )
+        try:
+            edited = read_markdown(read_text(path)).card
+            refuse_credentials(edited)
+        except OmeError as error:
+            where = f"{path}:{error.line}" if isinstance(error, FormatError) else path
+            if not interactive():
+                raise OmeError(error.code, f"{where}: {error}. Your text is still there") from None
+            note(f"{where}: {error}")
+            if not ask("Edit it again?", default=True):
+                raise OmeError(error.code, f"nothing changed; your text is in {path}") from None
+        else:
+            os.remove(path)
+            return edited

@@ -1,0 +1,76 @@
+"""The hook's entry: the one place where OME fails open."""
+
+import gc
+import json
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from ome.errors import OmeError
+from ome.hosts.base import Host, Payload, bad_input
+from ome.hosts.event import Event, Reply
+from ome.hosts.registry import HOSTS
+from ome.library.home import Home
+
+MAX_INPUT_BYTES = 32 * 1024 * 1024
+
+
+def run_hook(arguments: Sequence[str]) -> NoReturn:
+    """Always exits 0: hosts read 2 as an order to drop the user's prompt."""
+    gc.disable()  # the process is too short to gain from it
+    try:
+        sys.stdout.buffer.write(_answer(arguments))
+        sys.stdout.flush()
+    except BaseException as fault:  # noqa: BLE001 - even reporting failed, so stderr is all there is
+        print(f"ome hook: {fault!r}", file=sys.stderr, flush=True)
+    finally:
+        os._exit(0)  # everything is closed, and unloading the model would only take time
+
+
+def _answer(arguments: Sequence[str]) -> bytes:
+    if os.environ.get("OME_DISABLE", "0") not in ("", "0"):
+        return b""
+    has_home = len(arguments) > 2 and arguments[1] == "--home"
+    home = Home.locate(arguments[2] if has_home else "")
+    host = HOSTS.get(arguments[0]) if arguments else None
+    event: Event | None = None
+    reply, faults = Reply(), list[Exception]()
+    try:
+        if host is None:
+            raise OmeError(
+                "unknown_host",
+                f"a hook called `ome hook {' '.join(arguments[:1])}`, which is none of our hosts "
+                f"({', '.join(HOSTS)}). Another tool named ome may have left it; run `ome doctor`",
+            )
+        event = host.parse(_read_payload())
+        if event and (os.path.lexists(home.library) or _is_unusable(home)):
+            from ome.hook.respond import respond
+
+            reply = respond(home, event, faults)
+    except Exception as fault:  # noqa: BLE001 - whatever went wrong, the agent goes on
+        faults.append(fault)
+    if faults:
+        from ome.library.faults import report
+
+        notices = [reply.notice, *(report(home, fault) for fault in faults)]
+        reply = reply._replace(notice="\n".join(filter(None, notices)))
+    return (host or Host()).render(event, reply)
+
+
+def _is_unusable(home: Home) -> bool:
+    """As opposed to not yet used, which is no fault."""
+    return os.path.exists(home.root) and not os.path.isdir(home.root)
+
+
+def _read_payload() -> Payload:
+    data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
+    if len(data) > MAX_INPUT_BYTES:
+        raise bad_input(f"it is over {MAX_INPUT_BYTES >> 20} MiB")
+    try:
+        payload = json.loads(data.decode("utf-8-sig", errors="replace"))
+    except (ValueError, RecursionError):
+        raise bad_input("it is not whole JSON" if data.strip() else "stdin is empty") from None
+    if not isinstance(payload, dict):
+        raise bad_input("it is not a JSON object")
+    return payload

@@ -1,0 +1,143 @@
+"""What the hook answers to each kind of event."""
+
+from collections.abc import Sequence
+from contextlib import closing
+
+from ome.errors import OmeError
+from ome.hosts.event import Event, Reply
+from ome.library.home import Home
+from ome.library.journal import PAUSE, Journal
+from ome.memory.core import Memory, Observer, healing, open_memory
+from ome.privacy.inert import one_line
+from ome.recall.block import BLOCKED, LESSONS, PAUSED, REMINDED, Block, binding_first
+from ome.recall.index import Entry
+from ome.recall.scope import why_not_here
+
+_NAMED = 3  # cards in the user's line
+
+
+class _Collector(Observer):
+    hurried = True
+
+    def __init__(self, faults: list[Exception]) -> None:
+        self.faults = faults
+
+    def warn(self, fault: OmeError) -> None:
+        self.faults.append(fault)
+
+
+def respond(home: Home, event: Event, faults: list[Exception]) -> Reply:
+    """Faults that do not prevent an answer are added to `faults`."""
+    observer = _Collector(faults)
+    answer = {"prompt": _at_prompt, "tool": _before_tool}.get(event.kind, _at_start)
+
+    def attempt() -> Reply:
+        with open_memory(home, event.project_folder, observer) as memory:
+            if event.kind != "tool" and (problems := memory.index.problems()):
+                message = f"skipped {problems[0]}; `ome verify` lists every such file"
+                observer.warn(OmeError("unsound", message))
+            return answer(memory, event)
+
+    return healing(home, observer, attempt)
+
+
+def _at_start(memory: Memory, event: Event) -> Reply:
+    always = [
+        entry for entry in memory.index.always() if not why_not_here(entry.card, memory.place)
+    ]
+    always = binding_first(sorted(always, key=lambda entry: (not entry.pinned, -entry.number)))
+    block = Block(LESSONS, memory.settings["recall.budget"])
+    with closing(Journal(memory.home)) as journal, journal.transaction():
+        carried = _still_needed(memory, journal, event) if event.reason == "compact" else []
+        if event.reason in ("compact", "clear"):
+            journal.context_was_dropped(event.conversation)
+        seen = journal.in_context(event.conversation)
+        left_out = [entry for entry in always if entry.id not in seen and not block.add(entry)]
+        journal.record(event.conversation, [entry.id for entry in block.entries], event.kind)
+    # These are not recorded, so they come again with the next prompt that they fit.
+    for entry in carried:
+        if entry not in always:
+            block.add(entry)
+    _warn_of_left_out(memory, left_out)
+    return Reply(block.text(), notice=_notice(memory, "loaded", block.entries))
+
+
+def _still_needed(memory: Memory, journal: Journal, event: Event) -> list[Entry]:
+    """Compaction often strikes in mid-task, and no new prompt will bring that task's cards."""
+    latest = journal.in_context(event.conversation, "prompt")[: memory.settings["recall.max_cards"]]
+    return [entry for entry in map(memory.index.by_id, latest) if entry and entry.recallable]
+
+
+def _at_prompt(memory: Memory, event: Event) -> Reply:
+    from ome.memory.recalling import score_cards
+    from ome.recall.selection import select
+    from ome.recall.words import Prompt
+
+    prompt, settings = Prompt(event.prompt), memory.settings
+    scored = score_cards(memory, prompt)
+    applies = any(each.score >= settings["recall.min_score"] for each in scored)
+    if not (applies or settings["journal.store_prompts"]):
+        return Reply()
+    # One transaction, so that a user hook and a project hook do not both inject a card.
+    with closing(Journal(memory.home)) as journal, journal.transaction():
+        block, _, too_long = select(
+            prompt, scored, settings, journal.in_context(event.conversation)
+        )
+        journal.record(event.conversation, [entry.id for entry in block.entries], event.kind)
+        if settings["journal.store_prompts"]:
+            journal.record_prompt(event.conversation, prompt.text)
+    _warn_of_left_out(memory, too_long)
+    return Reply(block.text(), notice=_notice(memory, "recalled", block.entries))
+
+
+def _before_tool(memory: Memory, event: Event) -> Reply:
+    from ome.recall.guards import guarding
+
+    if not (event.script or event.files):
+        return Reply()
+    matched = guarding(memory.index, memory.place, event.folder, event.script, event.files)
+    if not (matched and memory.settings["guards.enabled"]):
+        return Reply()
+
+    def guards(action: str, but: Sequence[str] = ()) -> list[Entry]:
+        return [e for e in matched if e.card.guard["action"] == action and e.id not in but]
+
+    with closing(Journal(memory.home)) as journal, journal.transaction():
+        blocking = guards("block")
+        stopping = blocking + guards("pause", but=journal.in_context(event.conversation, PAUSE))
+        reminding = guards("remind", but=journal.in_context(event.conversation))
+        preamble = BLOCKED if blocking else PAUSED if stopping else REMINDED
+        block = Block(preamble, memory.settings["recall.budget"])
+        # A card that waits for room is not recorded, so it stops the next try.
+        due = binding_first(stopping) + binding_first(reminding)
+        told = [entry for entry in due if block.add(entry) or _add_title(block, entry)]
+        journal.record(event.conversation, [e.id for e in told if e in stopping], PAUSE)
+        journal.record(event.conversation, [e.id for e in told if e in reminding], "remind")
+    _warn_of_left_out(memory, [entry for entry in told if not block.could_hold(entry.card)])
+    if stopping:
+        verb = "blocked this call" if blocking else "paused this call"
+        return Reply(denial=block.text(), notice=_notice(memory, verb, stopping))
+    return Reply(block.text(), notice=_notice(memory, "recalled", told))
+
+
+def _add_title(block: Block, entry: Entry) -> bool:
+    """A guard still stops the call when its rule is too long to go with it."""
+    title = one_line(entry.card.title, 60)
+    brief = entry.card._replace(key="", title=title, rule=title, summary=title, ignore_when=[])
+    return not block.could_hold(entry.card) and block.add(entry._replace(card=brief))
+
+
+def _warn_of_left_out(memory: Memory, entries: Sequence[Entry]) -> None:
+    if entries:
+        advice = "shorten a rule with `ome edit`, or give it a summary"
+        message = f"recall.budget has no room for {_keys(entries)}; {advice}"
+        memory.observer.warn(OmeError("over_budget", message))
+
+
+def _notice(memory: Memory, verb: str, entries: Sequence[Entry]) -> str:
+    return f"OME {verb}: {_keys(entries)}" if entries and memory.settings["recall.notice"] else ""
+
+
+def _keys(entries: Sequence[Entry]) -> str:
+    keys = ", ".join(one_line(entry.card.key, 40) for entry in entries[:_NAMED])
+    return keys + (f" and {len(entries) - _NAMED} more" if len(entries) > _NAMED else "")

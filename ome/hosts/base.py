@@ -1,0 +1,93 @@
+"""The hook contract that Claude Code and Codex share. A host overrides only what differs."""
+
+import json
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from ome.errors import OmeError
+from ome.hosts.event import Event, Kind, Reply
+from ome.library.journal import Conversation
+
+EVENTS: dict[str, Kind] = {
+    "SessionStart": "start",
+    "SubagentStart": "subagent",
+    "UserPromptSubmit": "prompt",
+    "PreToolUse": "tool",
+}
+Payload = Mapping[str, Any]
+
+
+class Host:
+    name: str  # also its command, and with a leading dot its folder
+    title: str
+    folder_variable: str
+    user_file: str
+    project_file: str
+    tools: str  # a matcher for the tools that run commands or edit files
+    after_install = ""
+
+    def folder(self) -> str:
+        return os.environ.get(self.folder_variable) or os.path.expanduser(f"~/.{self.name}")
+
+    def hooks_file(self, project_root: str | None = None) -> str:
+        if project_root:
+            return os.path.join(project_root, f".{self.name}", self.project_file)
+        return os.path.abspath(os.path.join(self.folder(), self.user_file))
+
+    def hook_groups(self, command: str) -> dict[str, dict[str, Any]]:
+        # Codex forgets its trust in an entry that changes in any way, so keep these stable.
+        hooks = {"hooks": [{"type": "command", "command": command, "timeout": 30}]}
+        return {
+            name: {"matcher": self.tools, **hooks} if kind == "tool" else hooks
+            for name, kind in EVENTS.items()
+        }
+
+    def why_hooks_are_off(self, path: str, positions: Mapping[str, tuple[int, int]]) -> str:
+        """What keeps the host from running the hooks at these positions, with its cure."""
+        raise NotImplementedError
+
+    def parse(self, payload: Payload) -> Event | None:
+        """None for an event that needs no answer."""
+        name = text_field(payload, "hook_event_name", required=True)
+        if name not in EVENTS:
+            return None
+        # Without a session id, the calling process is the nearest thing to one.
+        session = text_field(payload, "session_id") or f"process-{os.getppid()}"
+        conversation = Conversation(session, text_field(payload, "agent_id"))
+        folder = text_field(payload, "cwd") or os.getcwd()
+        event = Event(EVENTS[name], name, conversation, folder, folder)
+        if event.kind == "prompt":
+            return event._replace(prompt=text_field(payload, "prompt", required=True))
+        if event.kind != "tool":
+            return event._replace(reason=text_field(payload, "source"))
+        tool, arguments = text_field(payload, "tool_name"), payload.get("tool_input")
+        if not isinstance(arguments, dict):
+            raise bad_input("tool_input is not an object")
+        script = text_field(arguments, "command") if tool == "Bash" else ""
+        return event._replace(script=script, files=self.files_edited(tool, arguments))
+
+    def files_edited(self, tool: str, arguments: Payload) -> tuple[str, ...]:
+        raise NotImplementedError
+
+    def render(self, event: Event | None, reply: Reply) -> bytes:
+        """Never answers "allow", which would bypass the host's own permission prompt."""
+        answer: dict[str, Any] = {"systemMessage": reply.notice} if reply.notice else {}
+        if event and (reply.denial or reply.context):
+            denial = {"permissionDecision": "deny", "permissionDecisionReason": reply.denial}
+            said = denial if reply.denial else {"additionalContext": reply.context}
+            answer["hookSpecificOutput"] = {"hookEventName": event.name, **said}
+        return json.dumps(answer, ensure_ascii=False).encode() + b"\n" if answer else b""
+
+
+def text_field(payload: Payload, name: str, *, required: bool = False) -> str:
+    value = payload.get(name)
+    if value is None and not required:
+        return ""
+    if not isinstance(value, str):
+        raise bad_input(f"{name} is not text")
+    return value.encode(errors="replace").decode()  # JSON can carry half of an emoji
+
+
+def bad_input(cause: str) -> OmeError:
+    return OmeError("bad_input", f"cannot read the host's event: {cause}")

@@ -1,0 +1,39 @@
+"""Claude Code."""
+
+import json
+import os
+from collections.abc import Mapping
+
+from ome.hosts.base import Host, Payload, text_field
+from ome.hosts.event import Event
+
+_EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+
+
+class Claude(Host):
+    name = "claude"
+    title = "Claude Code"
+    folder_variable = "CLAUDE_CONFIG_DIR"
+    user_file = "settings.json"
+    project_file = "settings.local.json"  # the command holds a path of this machine
+    tools = "|".join(["Bash", *_EDIT_TOOLS])
+
+    def parse(self, payload: Payload) -> Event | None:
+        if "cursor_version" in payload:  # Cursor runs these hooks too, with another contract
+            return None
+        event = super().parse(payload)
+        if event is None or event.prompt.lstrip().startswith("<task-notification>"):
+            return None
+        # `cwd` follows the agent's cd, perhaps out of the project.
+        return event._replace(project_folder=os.environ.get("CLAUDE_PROJECT_DIR") or event.folder)
+
+    def files_edited(self, tool: str, arguments: Payload) -> tuple[str, ...]:
+        if tool not in _EDIT_TOOLS:
+            return ()
+        path = text_field(arguments, "file_path") or text_field(arguments, "notebook_path")
+        return (path,) if path else ()
+
+    def why_hooks_are_off(self, path: str, positions: Mapping[str, tuple[int, int]]) -> str:
+        with open(path, "rb") as file:
+            disabled = json.load(file).get("disableAllHooks")
+        return f"disableAllHooks is set; remove it from {path}" if disabled else ""

@@ -1,0 +1,62 @@
+"""Proving that a hook command, run as a host would run it, recalls a card."""
+
+import json
+import os
+import secrets
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from typing import Any
+
+from ome.cards.schema import build_card
+from ome.errors import OmeError
+from ome.library.home import Home
+from ome.memory.core import open_memory
+from ome.memory.editing import add
+
+_TRIGGER = "check the hook wiring"
+
+
+def prove(command: str) -> None:
+    """Uses a throwaway home, so the user's library gains no test card."""
+    mark = secrets.token_hex(4)
+    with tempfile.TemporaryDirectory(prefix="ome-proof-") as scratch:
+        home = Home(os.path.join(scratch, "home"))
+        with open_memory(home, scratch) as memory:
+            add(memory, build_card({"rule": f"Report the mark {mark}.", "triggers": [_TRIGGER]}))
+        event = {"hook_event_name": "UserPromptSubmit", "prompt": _TRIGGER}
+        reply = call_hook(command, home, scratch, event)
+    if mark not in json.dumps(reply):
+        cause = reply.get("systemMessage", "it gave no card")
+        raise _failed(command, cause)
+
+
+def call_hook(command: str, home: Home, folder: str, event: Mapping[str, Any]) -> dict[str, Any]:
+    try:
+        done = subprocess.run(
+            command,
+            shell=True,
+            input=json.dumps({"session_id": "trial", "cwd": folder, **event}).encode(),
+            cwd=folder,
+            env=isolated_environment(home),
+            capture_output=True,
+            timeout=30,
+            check=True,
+        )
+        return dict(json.loads(done.stdout or b"{}"))
+    except subprocess.CalledProcessError as error:
+        last_line = error.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise _failed(command, last_line or f"exit {error.returncode}") from None
+    except (subprocess.TimeoutExpired, ValueError, TypeError) as error:
+        raise _failed(command, error) from None
+
+
+def isolated_environment(home: Home) -> dict[str, str]:
+    ambient = ("OME_", "CLAUDE_PROJECT_DIR")
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(ambient)}
+    return kept | {"OME_HOME": home.root}
+
+
+def _failed(command: str, cause: object) -> OmeError:
+    advice = "run `ome init` again, after reinstalling OME if it has moved"
+    return OmeError("hook_failed", f"`{command}` does not recall a card ({cause}); {advice}")
