@@ -52,10 +52,11 @@ def _is_same_repo(repo: Repo, last: Sighting) -> bool:
 
 def _origin_id(git_dir: str, hops: int = _LOCAL_CLONE_HOPS) -> str | None:
     config = ConfigFile.from_path(os.path.join(git_dir, "config"))
-    urls = config.get_multivar((b"remote", b"origin"), b"url")
-    url = os.fsdecode(next(urls, b"")) if config.has_section((b"remote", b"origin")) else ""
-    if not url:
+    origin = (b"remote", b"origin")
+    urls = list(config.get_multivar(origin, b"url")) if config.has_section(origin) else []
+    if not urls:
         return None
+    url = os.fsdecode(urls[0])  # the one that git fetches from
     if remote := remote_id(url):
         return remote
     # A clone of a clone belongs to the same project as its source.

@@ -1,0 +1,51 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import ROOT, need
+
+
+@pytest.mark.parametrize(
+    "command", ["list", "search x", "recall x", "status", "verify", "doctor", "key", "config"]
+)
+def test_each_command_works_first_in_an_empty_home(ome, command):
+    assert ome.run(*command.split()).stdout
+    assert isinstance(
+        ome.json(*command.split()), list if command[0] in "lr" or " " in command else dict
+    )
+
+
+@pytest.mark.parametrize("command", ["frobnicate", "add", "list --status x", "init --host x"])
+def test_bad_usage_exits_2(ome, command):
+    assert ome.error(*command.split(), code=2)["code"] == "usage"
+
+
+@pytest.mark.parametrize("command", ["show x", "import x", "eval x y", "list --source x"])
+def test_a_failure_exits_1_with_its_message_on_stderr(ome, command):
+    done = ome.run(*command.split(), code=1)
+    assert not done.stdout and done.stderr == f"error: {ome.error(*command.split())['message']}\n"
+
+
+def test_the_demo_shows_the_loop_and_leaves_nothing(ome):
+    taught, related, unrelated, guarded, repeated, _ = (s["output"] for s in ome.json("demo"))
+    assert "Added" in taught and "uv add" in related and "did not run" in guarded
+    assert unrelated == repeated == "(OME says nothing)"
+    assert not any(ome.user.iterdir()) and not any((ome.folder / "tmp").iterdir())
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_works_outside_the_checkout(ome, source):
+    uv, venv = need(shutil.which("uv"), "uv"), ome.folder / "venv"
+    if source == "wheel":
+        subprocess.run([uv, "build", "-q", "--wheel", "-o", ome.folder, ROOT], check=True)
+        (package,) = ome.folder.glob("*.whl")
+    else:
+        package = "git+" + need((ROOT / ".git").exists() and ROOT, "a git checkout").as_uri()
+    subprocess.run([uv, "venv", "-q", "-p", sys.executable, venv], check=True)
+    subprocess.run([uv, "pip", "install", "-q", "-p", venv, package], check=True, cwd=ome.user)
+    shown = subprocess.check_output(
+        [venv / "bin/ome", "demo"], cwd=ome.user, env=ome.env, text=True
+    )
+    assert "OME recalled: use-uv" in shown and "OME paused this call" in shown

@@ -1,0 +1,119 @@
+"""The real Claude Code and Codex, after a real `ome init`, against a scripted model."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import RELATED, UNRELATED, UV_CARD, UV_RULE, need
+
+HERE = Path(__file__).parent
+BINARIES = {
+    "claude": "node_modules/@anthropic-ai/claude-code-*/claude",
+    "codex": "node_modules/@openai/codex-*/vendor/*/bin/codex",
+}
+GUARD_RULE = "Never make marker files by hand; the scheduler owns them."
+
+
+class Client:
+    def __init__(self, ome, host):
+        found = [
+            path for path in sorted(HERE.glob(BINARIES[host])) if "-musl/claude" not in str(path)
+        ]
+        need(found, f"{host}: run `npm install --prefix tests/clients --ignore-scripts`")
+        self.ome, self.host, self.binary = ome, host, found[0]
+        self.flags = ["--dangerously-bypass-hook-trust"] if host == "codex" else []
+
+    def ask(self, prompt, *steps, resume=False):
+        """Returns the requests that the model received."""
+        ome = self.ome
+        (script := ome.folder / "script.json").write_text(json.dumps(steps))
+        options = {"bin": self.binary, "home": ome.user, "cwd": ome.cwd, "prompt": prompt}
+        options |= {"script": script, "out": (out := ome.folder / "requests.jsonl")}
+        command = [sys.executable, HERE / "drive.py", self.host, *["--continue"] * resume]
+        command += [f"--{name}={value}" for name, value in options.items()]
+        done = subprocess.run([*command, "--", *self.flags], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        requests = [line for line in out.read_text().splitlines() if not json.loads(line)["aside"]]
+        assert requests and not (ome.home / "logs").exists()
+        return requests
+
+
+@pytest.fixture(params=BINARIES)
+def client(request, ome, model):
+    client = Client(ome, request.param)
+    ome.repo()
+    ome.run("init", "--host", client.host, "--model-dir", model, "--yes")
+    return client
+
+
+def test_a_lesson_reaches_the_model_only_for_a_related_prompt(ome, client):
+    ome.add(*UV_CARD)
+    assert UV_RULE not in client.ask(UNRELATED)[0]
+    assert UV_RULE in client.ask(RELATED)[0]
+    assert client.ask(RELATED, resume=True)[0].count(UV_RULE) == 1
+
+
+def test_a_guarded_command_does_not_run_and_the_model_is_told_why(ome, client):
+    ome.add(GUARD_RULE, "--guard-command", "touch *.marker")
+    steps = [{"shell": f"true && touch {name}"} for name in ("a.marker", "free", "b.marker")]
+    requests = client.ask(UNRELATED, *steps)
+    assert GUARD_RULE not in requests[0] and GUARD_RULE in requests[1]
+    assert sorted(path.name for path in ome.cwd.glob("[!.]*")) == ["b.marker", "free"]
+
+
+def test_a_guarded_edit_is_not_made(ome, client):
+    ome.add(GUARD_RULE, "--guard-path", "*.marker", "--guard-action", "block")
+    steps = [{"write": {"path": name, "content": "x\n"}} for name in ("a.marker", "free")]
+    assert GUARD_RULE in client.ask(UNRELATED, *steps)[1]
+    assert [path.name for path in ome.cwd.glob("[!.]*")] == ["free"]
+
+
+def test_cards_are_there_from_the_start_and_after_compaction(ome, client):
+    ome.add("Answer in British English.", "--always")
+    ome.add(*UV_CARD)
+    steps = [{"shell": "echo before-compaction", "input_tokens": 990_000}, {"text": "Summary."}]
+    first, *_, last = client.ask(RELATED, *steps)
+    assert "Summary." in last or "Mock summary." in last
+    assert all("British English" in each and UV_RULE in each for each in (first, last))
+
+
+def test_after_uninstall_the_model_gets_nothing(ome, client):
+    ome.add(*UV_CARD)
+    ome.run("uninstall", "--yes")
+    assert UV_RULE not in client.ask(RELATED)[0]
+
+
+def test_codex_runs_the_hooks_once_trusted_and_doctor_knows_the_difference(ome):
+    client = Client(ome, "codex")
+    client.flags = []
+    ome.repo()
+    ome.run("init", "--host", "codex", "--no-model", "--yes")
+    ome.add(*UV_CARD)
+    assert UV_RULE not in client.ask(RELATED)[0]
+    assert "run /hooks" in ome.run("doctor").stdout
+
+    with (ome.user / ".codex/config.toml").open("a") as config:
+        for hook in codex_hooks(client):  # what /hooks saves
+            config.write(f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
+    ome.run("init", "--yes")
+    assert UV_RULE in client.ask(RELATED)[0]
+    assert "run /hooks" not in ome.run("doctor").stdout
+
+
+def codex_hooks(client):
+    calls = [
+        ("initialize", {"clientInfo": {"name": "test", "version": "1"}}),
+        ("hooks/list", {"cwds": [str(client.ome.cwd)]}),
+    ]
+    command = [client.binary, "app-server", "-c", "analytics.enabled=false", "--disable", "plugins"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=client.ome.env, cwd=client.ome.cwd, **pipes) as server:
+        for number, (method, params) in enumerate(calls):
+            print(json.dumps({"id": number, "method": method, "params": params}), file=server.stdin)
+            server.stdin.flush()
+            reply = next(r for r in map(json.loads, server.stdout) if r.get("id") == number)
+        server.kill()
+    return reply["result"]["data"][0]["hooks"]

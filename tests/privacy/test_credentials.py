@@ -1,0 +1,28 @@
+import pytest
+
+from ome.privacy.credentials import find_credentials, redact
+from tests.fixtures.scrub_cases import cases
+from tests.support import fake_token
+
+CREDENTIALS = ("token", "opaque-secret", "private-key", "jwt", "password", "auth-header")
+
+
+def test_credentials_are_found():
+    dirty = [c for seed in range(20, 30) for c in cases(seed) if c["kind"].startswith(CREDENTIALS)]
+    assert len(dirty) > 600
+    assert sum(bool(find_credentials(case["text"])) for case in dirty) / len(dirty) >= 0.98
+
+
+def test_hashes_placeholders_and_talk_of_secrets_are_left_alone():
+    clean = [case["text"] for case in cases(20) if not case["private"]]
+    assert len(clean) == 120
+    assert [text for text in clean if find_credentials(text)] == []
+
+
+def test_redaction_keeps_the_text_around():
+    assert redact(f"use {fake_token()}, twice") == "use [GitHub token removed], twice"
+
+
+@pytest.mark.parametrize("unit", ["a", "sk-", "password ", "eyJ", "://a:", "-----BEGIN ", "curl "])
+def test_repetitive_text_holds_none(unit):
+    assert find_credentials(unit * 20_000) == []
