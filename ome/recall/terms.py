@@ -43,13 +43,13 @@ def foreign_share(text: str) -> float:
 
 
 def _spaced_terms(text: str) -> list[str]:
-    words = []
+    words, inner = [], []  # the parts of camelCase words go last, so as not to break up phrases
     for word in re.findall(r"[^\W_]{1,40}", text):
         words.append(word.casefold())
         if not (word.islower() or word.istitle() or word.isupper()):
             parts = re.findall(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])", word)
-            words += [part.lower() for part in parts] if len(parts) > 1 else []
-    stems: list[str] = _STEMMER.stemWords([word for word in words if word not in _STOP_WORDS])
+            inner += [part.lower() for part in parts] if len(parts) > 1 else []
+    stems: list[str] = _STEMMER.stemWords([w for w in words + inner if w not in _STOP_WORDS])
     return stems
 
 

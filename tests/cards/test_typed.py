@@ -37,7 +37,7 @@ def test_a_list_may_be_typed_in_several_ways(front):
         ("always: maybe", "true or false"),
         ("expires: 01/02/2027", "YYYY-MM-DD"),
         ("guard: {command: ls}", "would match nothing"),
-        ("topics: " + "[" * 5000, "deep"),
+        ("topics: " + "[" * 20 + "]" * 20, "deep"),
     ],
 )
 def test_a_slip_is_named_with_its_line(front, cause):

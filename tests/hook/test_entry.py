@@ -34,9 +34,8 @@ def test_five_megabytes_of_prompt_or_command_are_answered(either_way):
 
 @pytest.mark.parametrize("host", ["claude", "codex"])
 def test_every_captured_event_is_handled_without_a_fault(ome, host):
-    ome.add(
-        "Run make test.", "--trigger", "set PYTHONPATH", "--guard-command", "python3 -m unittest"
-    )
+    ome.add("Run make test.", "--trigger", "set PYTHONPATH")
+    ome.add("No unittest.", "--guard-command", "python3 -m unittest")
     answered = []
     for file in sorted((FIXTURES / "captures" / host).iterdir()):
         reply = Reply(ome.run("hook", host, stdin=file.read_bytes()).stdout)
