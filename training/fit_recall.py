@@ -35,7 +35,13 @@ from ome.recall.terms import terms
 from ome.recall.words import CardWords, Prompt, Rarity
 
 SETS = Path(__file__).parent / "recall"
-EVERYDAY = ("apps", "backend", "practice", "systems")  # also the source of the word counts
+EVERYDAY = (
+    "apps",
+    "backend",
+    "habits",
+    "practice",
+    "systems",
+)  # also the source of the word counts
 DEVELOPMENT = "development"
 SMALL_LIBRARIES = (1, 4, 20)
 FOLDS = 5
@@ -75,11 +81,8 @@ def trials(name, home, settings):
         for case in cases:
             prompt = Prompt(case.prompt)
             meaning = meaning_of(memory, prompt)
-            shortlist = ranking.shortlist(index, prompt, meaning, Place())
             for size in (0, *SMALL_LIBRARIES):
-                library = everything
-                if size:
-                    library = small_library(everything, shortlist[:2], case, size, chance)
+                library = small_library(everything, case, size, chance) if size else everything
                 counts = Counter(term for e in library for term in words[e.number].weights)
                 rarity = Rarity(counts, len(library))
                 if not prompt.terms:
@@ -89,20 +92,17 @@ def trials(name, home, settings):
                         e for e in library if meaning or prompt.terms & {*words[e.number][0]}
                     ]
                 else:
-                    entries = shortlist
+                    entries = ranking.shortlist(index, prompt, meaning, Place())
                 rows = ranking.measure(index, prompt, meaning, entries, words, rarity)
                 keys = {entry.card.key for entry in library}
                 here = case._replace(expected=[key for key in case.expected if key in keys])
                 yield Trial(name, size, here, entries, rows)
 
 
-def small_library(everything, closest, case, size, chance):
-    """People teach what they work on, so the right card and a look-alike are there more often
-    than chance would have it."""
+def small_library(everything, case, size, chance):
+    """People teach what their prompts are about, so half the time it holds the right card."""
     right = [e for e in everything if e.card.key in case.expected[:1] and chance.random() < 0.5]
-    lures = [e for e in closest if e.card.key not in case.expected and chance.random() < 0.15]
-    chosen = (right + lures)[:size]
-    return chosen + chance.sample([e for e in everything if e not in chosen], size - len(chosen))
+    return right + chance.sample([e for e in everything if e not in right], size - len(right))
 
 
 def fold_of(text):
@@ -161,7 +161,7 @@ def cross_validate(everything):
     whole = [(trial, weights) for trial, weights in answered if not trial.size]
     development = [pair for pair in whole if pair[0].source == DEVELOPMENT]
     report("development, by card", development)
-    report("the four other sets, by card", [pair for pair in whole if pair[0].source in EVERYDAY])
+    report("the five other sets, by card", [pair for pair in whole if pair[0].source in EVERYDAY])
     for size in SMALL_LIBRARIES:
         report(f"libraries of {size}, by card", [p for p in answered if p[0].size == size])
     unseen = fit([trial for trial in everything if trial.source != DEVELOPMENT])

@@ -27,7 +27,7 @@ class CardWords(NamedTuple):
 
     @classmethod
     def of(cls, card: Card) -> "CardWords":
-        situations = [card.title, *card.use_when, *card.examples]
+        situations = [card.title, *card.use_when, *card.examples, *card.guard.get("commands", [])]
         background = [card.rule, card.summary]
         weights: dict[str, float] = {}
         for weight, texts in ((1, background + card.topics), (2, situations), (3, card.triggers)):

@@ -66,7 +66,7 @@ def test_the_request_is_found_at_the_end_of_a_long_paste(either_way):
         ({"policy": "off"}, RELATED, "policy is off"),
         ({"status": "archived"}, RELATED, "archived"),
         ({}, UNRELATED, "not close"),
-        ({}, "why is the python in my terrarium so slow to eat mice", "under 0.4"),
+        ({}, "add a logout button to the header of the settings page", "under 0.4"),
     ],
 )
 def test_explain_agrees_with_the_hook_and_says_why(ome, fields, prompt, reason):
