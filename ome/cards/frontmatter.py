@@ -36,11 +36,13 @@ def read_document(text: str, *, typed: bool = False) -> Document:
         fields = reader.read()
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark if "key" in (error.context or "") else error.problem_mark
-        advice = "put values that hold : * @ [ or ` in quotes, and indent with spaces"
+        advice = "put values that hold : * @ [ or ` in quotes, and indent with plain spaces"
         line = mark.line + 1 if mark else 1
         raise FormatError(f"{error.problem}; {advice}", line=line) from None
     except yaml.YAMLError as error:
-        raise FormatError(f"{str(error).splitlines()[0]}; remove it") from None
+        control = re.search(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", source)
+        line = source.count("\n", 0, control.start() if control else 0) + 1
+        raise FormatError(f"{str(error).splitlines()[0]}; remove it", line=line) from None
     return Document(fields, reader.lines, text[closing.end() :])
 
 

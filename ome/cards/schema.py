@@ -149,7 +149,10 @@ def _guard(value: object) -> dict[str, Any]:
         raise FormatError("the guard names no command or path; add one", field="guard")
     for command in guard.get("commands", []):
         try:
-            shlex.split(command)
+            words = shlex.shlex(command, punctuation_chars=True)
+            words.whitespace_split = True
+            if any(set(word) <= set(words.punctuation_chars) for word in words):
+                raise ValueError("it must be the leading words of one command, without | ; & or >")
         except ValueError as error:
             raise FormatError(f"guard {command!r}: {error}; fix it", field="guard") from None
     return guard | {"action": action}

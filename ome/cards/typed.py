@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ome.cards.card import GUARD_LISTS, MAX_CARD_BYTES, SCOPE_LISTS, Card
-from ome.cards.frontmatter import read_document
+from ome.cards.frontmatter import Bare, read_document
 from ome.cards.markdown import read_card, write_card
 from ome.cards.schema import FIELDS, build_card, read_flag, too_large
 from ome.errors import FormatError
@@ -17,6 +17,8 @@ MAX_TYPED_CHARACTERS = 8 * MAX_CARD_BYTES
 STATUSES = ("active", "draft", "archived")
 # What `export` and `--json` say about a card, as opposed to what the card says.
 _NOTES = ("id", "status", "pinned", "source", "signers", "conflict", "score", "similar")
+
+_SECOND_CARD = r"(?m)^---[ \t]*\n(?:format|key|kind|title):"
 
 
 class TypedCard(NamedTuple):
@@ -30,7 +32,9 @@ def read_markdown(text: str) -> TypedCard:
     if len(text) > MAX_TYPED_CHARACTERS:
         raise too_large()
     document = read_document(text, typed=True)
-    fields = list(document.fields.items())
+    if "```" not in document.body and re.search(_SECOND_CARD, document.body):
+        raise FormatError("this holds more than one card; give each a file of its own")
+    fields = [pair for pair in document.fields.items() if not _means_nothing(*pair)]
     if document.body.strip():
         fields.append(("rule", document.body))
     try:
@@ -63,12 +67,24 @@ def read_fields(pairs: Iterable[tuple[str, Any]]) -> TypedCard:
     card = build_card(fields)
     _refuse_unknown("guard", card.guard, (*GUARD_LISTS, "action"))
     _refuse_unknown("scope", card.scope, SCOPE_LISTS)
+    if projects := card.scope.get("projects"):
+        card = card._replace(scope=card.scope | {"projects": list(map(_as_project_id, projects))})
     status = str(notes.get("status") or "").strip().lower()
     if status and status not in STATUSES:
         raise FormatError(f"status is {status!r}; use {', '.join(STATUSES)}", field="status")
     pinned = read_flag("pinned", notes.get("pinned"), False)
     # Reading back what would be stored proves that it can be stored.
     return TypedCard(read_card(write_card(card)), str(notes.get("id", "")), status, pinned)
+
+
+def _means_nothing(name: str, value: object) -> bool:
+    return isinstance(value, Bare) and value in ("null", "~") and name not in ("key", "title")
+
+
+def _as_project_id(name: str) -> str:
+    """`list` shows a remote's id without its prefix, and people copy that."""
+    is_remote = re.match(r"[\w-]+(\.[\w-]+)+/", name)
+    return f"remote:{name.lower().removesuffix('.git')}" if is_remote else name
 
 
 def _canonical(name: str) -> str:

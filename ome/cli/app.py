@@ -13,7 +13,7 @@ from ome.cli import browse, decide, demo, health, recall, settings, setup, teach
 from ome.cli.terminal import Terminal, emit, error_document, note
 from ome.errors import OmeError
 from ome.library.home import Home
-from ome.memory.core import healing
+from ome.memory.healing import healing
 
 app = typer.Typer(
     add_completion=False,

@@ -32,12 +32,11 @@ def list_cards(
         raise OmeError("not_found", f"there is no source {source!r}; use {SOURCE!r}")
     with opened() as memory:
         entries = browsing.list_cards(memory, status, kind)
-        drafts = browsing.count_by_status(memory)["draft"]
+        if status == "active" and not as_json:
+            mention_unlisted(memory, "draft", "untrusted", "suspended")
         _name_skipped_files(memory)
     lines = list(card_table(entries)) or ['No such cards. Teach one with `ome add "RULE"`.']
     emit(as_json, list(map(card_json, entries)), lines)
-    if drafts and status == "active" and not as_json:
-        note(f"{counted(drafts, 'draft')} not shown; see `ome list --status draft`.")
 
 
 @commands.command()
@@ -90,6 +89,12 @@ def history(ref: Ref, as_json: Json = False) -> None:
             cells = fields["time"], action, statement.card[:SHORT_ID], about.get("rule", "")
             rows.append([one_line(cell) for cell in cells])
     emit(as_json, steps, table(rows))
+
+
+def mention_unlisted(memory: Memory, *statuses: str) -> None:
+    for status, count in browsing.count_by_status(memory).items():
+        if count and status in statuses:
+            note(f"{counted(count, f'{status} card')} left out; see `ome list --status {status}`.")
 
 
 def _name_skipped_files(memory: Memory) -> None:

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from ome.cli.terminal import Terminal, counted, opened
 from ome.errors import OmeError
 from ome.hosts import installer
-from ome.hosts.base import EVENTS, Host
+from ome.hosts.base import EVENTS, Host, home_named_in
 from ome.hosts.hooks_file import HooksFile
 from ome.hosts.proof import prove
 from ome.hosts.registry import HOSTS
@@ -22,7 +22,7 @@ from ome.library.faults import log_file, recent_faults
 from ome.library.home import Home
 from ome.library.journal import Journal
 from ome.memory.browsing import count_by_status
-from ome.memory.core import healing
+from ome.memory.healing import healing
 from ome.memory.verifying import verify_library
 from ome.recall.download import download_model, is_intact
 from ome.recall.model import find_model, model_folder
@@ -167,6 +167,12 @@ def _hooks(host: Host, home: Home, repair: bool) -> Findings:
             continue
         for command in {hook.command for hook in ours.values()}:
             prove(command)
+        read = Home.locate(home_named_in(ours["UserPromptSubmit"].ome_arguments))
+        if os.path.realpath(read.root) != os.path.realpath(home.root):
+            yield (
+                "fault",
+                f"the hooks in {path} read {read.root}; set OME_HOME to it, or {cure_here}",
+            )
         positions = {event: (hook.group, hook.position) for event, hook in ours.items()}
         if obstacle := host.why_hooks_are_off(path, positions):
             yield "warning" if obstacle == host.after_install else "fault", obstacle

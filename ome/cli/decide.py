@@ -7,6 +7,7 @@ import typer
 
 from ome.cli.present import SHORT_ID, card_json, name_of
 from ome.cli.terminal import Json, Ref, Yes, emit, opened, require_consent
+from ome.errors import OmeError
 from ome.memory import editing
 from ome.memory.refs import AWAITING_REVIEW, resolve
 from ome.recall.index import Entry
@@ -29,6 +30,10 @@ def reject(refs: Refs, as_json: Json = False) -> None:
     """Turn drafts down. Rejecting a revision leaves the active one in use."""
     with opened() as memory:
         chosen = [resolve(memory, ref, AWAITING_REVIEW) for ref in refs]
+        for entry, ref in zip(chosen, refs, strict=True):
+            # Or rejecting a draft twice would go on to the active card that shares its key.
+            if entry.status == "active" and not entry.id.startswith(ref.lower()):
+                raise OmeError("not_a_draft", f"{ref} is active; `ome forget {ref}` archives it")
         entries = editing.archive(memory, chosen, "rejected")
     emit(as_json, list(map(card_json, entries)), _archived_lines(entries))
 
@@ -38,6 +43,9 @@ def forget(ref: Ref, yes: Yes = False, as_json: Json = False) -> None:
     """Archive a card. It stays in the library's history."""
     with opened() as memory:
         entry = resolve(memory, ref)
+        if not entry.latest:
+            advice = f"`ome history {entry.id[:SHORT_ID]}` shows the one that replaced it"
+            raise OmeError("not_in_use", f"{name_of(entry)} is an earlier revision; {advice}")
         require_consent(f"archive {name_of(entry)}", yes)
         (entry,) = editing.archive(memory, [entry], "outdated")
     emit(as_json, card_json(entry), _archived_lines([entry]))

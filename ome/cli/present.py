@@ -16,7 +16,6 @@ SHORT_ID = 10
 
 
 def card_json(entry: Entry) -> dict[str, Any]:
-    """`ome import` reads this back."""
     # A library card is vouched for by its owner, however many machines they have.
     signers = int(entry.status != "untrusted")
     state = {"status": entry.status, "pinned": entry.pinned, "conflict": entry.conflict}

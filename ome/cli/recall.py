@@ -24,7 +24,7 @@ def recall(
     as_json: Json = False,
 ) -> None:
     """Show the cards that a prompt would bring. Records nothing."""
-    prompt = " ".join(text).encode(errors="replace").decode()
+    prompt = " ".join(text)
     with opened() as memory:
         if explain:
             explained = browsing.explain(memory, prompt)

@@ -7,7 +7,17 @@ from typing import Annotated, Any
 import typer
 
 from ome.cli.settings import model_dir_setting
-from ome.cli.terminal import Json, Yes, ask, emit, interactive, note, opened, require_consent
+from ome.cli.terminal import (
+    Json,
+    Yes,
+    ask,
+    emit,
+    fail_with,
+    interactive,
+    note,
+    opened,
+    require_consent,
+)
 from ome.errors import ModelError, OmeError
 from ome.hosts import installer
 from ome.hosts.base import Host
@@ -85,11 +95,14 @@ def uninstall(
     if host and purge:
         raise typer.BadParameter("--purge removes OME from every host, so leave out --host")
     home = Home.locate()
-    files = [
-        HooksFile(path)
-        for each in _named(host) or HOSTS.values()
-        for path in installer.possible_files(each, home, _project_root())
-    ]
+    files, unreadable = [], []
+    for each in _named(host) or HOSTS.values():
+        for path in installer.possible_files(each, home, _project_root()):
+            try:
+                files.append(HooksFile(path))
+            except OmeError as fault:
+                unreadable.append(fault)
+    purge = purge and not unreadable  # the receipts are needed to finish the job
     holding = [file.path for file in files if file.ours()]
     actions = [f"remove OME's hooks from {' and '.join(holding)}"] if holding else []
     actions += [f"delete every card and the key in {home.root}"] if purge else []
@@ -103,7 +116,10 @@ def uninstall(
         "No hooks were installed."
     ]
     lines.append("Deleted the cards and the key." if purge else f"Your cards stay in {home.root}.")
-    emit(as_json, {"removed": holding, "purged": purge}, lines)
+    document = {"removed": holding, "purged": purge}
+    if unreadable:
+        fail_with(as_json, document, lines, unreadable[0])
+    emit(as_json, document, lines)
 
 
 def _agrees_to(plan: installer.Plan) -> bool:
@@ -132,6 +148,8 @@ def _init_lines(
     yield f"Recall matches on {'words and meaning' if semantic else 'words alone'}."
     for plan in plans:
         yield f"{plan.host.title}: hooks are in {plan.file.path}, and recalled a test card."
+        if plan.file.path != plan.host.hooks_file():
+            yield "  That file holds a path of this machine, so keep it out of git."
         if plan.host.after_install:
             yield f"  {plan.host.after_install}."
     if not hosts_settled:

@@ -77,6 +77,8 @@ def add(
         "always": always,
         "private": private,
     }
+    if not all(map(str.strip, [*(guard_command or ()), *(guard_path or ())])):
+        raise typer.BadParameter("a guard is empty; give a command or a path")
     if guard_action:
         fields["guard"]["action"] = guard_action
     refuse_credentials(build_card(fields))
@@ -88,18 +90,17 @@ def add(
         is_new = not existing or existing.status not in editing.IN_USE
         old, similar = resolve(memory, replaces) if replaces else None, []
         if is_new and not old:
-            similar = similar_cards(memory.index, memory.encoder, card, memory.place)[:_OFFERS]
+            similar = _alike(memory, card)
             old = _offer_to_replace(similar) if interactive() and not as_json else None
         if old:
-            inherited = {"key": key or old.card.key, "kind": kind or old.card.kind}
-            card = build_card(fields | inherited | {"scope": {} if everywhere else old.card.scope})
+            card = _replacement(old.card, fields, everywhere)
             entry, similar = editing.revise(memory, old, card, draft=draft), []
         else:
             entry = editing.add(memory, card, draft=draft)
         _finish(memory, entry)
     if old and old.card.guard and not entry.card.guard:
         note(f"The old revision had a guard and this one has none; see `ome edit {_ref(entry)}`.")
-    verb = "Revised" if old else "Added" if is_new else "Already have"
+    verb = "Revised" if old else "Already have" if entry == existing else "Added"
     alike = [card_json(each.entry) | {"relation": each.relation} for each in similar]
     emit(as_json, card_json(entry) | {"similar": alike}, _added_lines(verb, entry, similar))
 
@@ -117,12 +118,30 @@ def edit(
             _in_editor(old.card) if rule is None else build_card(old.card.fields() | {"rule": rule})
         )
         entry = old
+        if old.card.private and not card.private:
+            note("Revisions of a private card stay private; `ome add` makes one that is not.")
         if card != old.card:
             # Editing is not approving: a card that was not in use becomes a draft.
             entry = editing.revise(memory, old, card, draft=old.status != "active")
             _finish(memory, entry)
     lines = _added_lines("Revised", entry, []) if entry.id != old.id else ["No change."]
     emit(as_json, card_json(entry), lines)
+
+
+def _replacement(old: Card, fields: dict[str, Any], everywhere: bool) -> Card:
+    """A new rule for the same occasions. The guard is left behind: the rule may now say the
+    opposite."""
+    kept = ["key", "kind", "use_when", "ignore_when", "triggers", "examples", "topics"]
+    kept += ["always"] * (not fields["kind"]) + ["scope"] * (not everywhere)
+    kept += ["policy"] * (old.policy == "must")
+    given = {name: value for name, value in fields.items() if value not in (None, "")}
+    return build_card({name: getattr(old, name) for name in kept} | given)
+
+
+def _alike(memory: Memory, card: Card) -> list[Similar]:
+    found = [Similar(entry, "shares its key with", 1) for entry in editing.same_key(memory, card)]
+    found += similar_cards(memory.index, memory.encoder, card, memory.place)
+    return list({each.entry.id: each for each in found}.values())[:_OFFERS]
 
 
 def _offer_to_replace(similar: Sequence[Similar]) -> Entry | None:
@@ -159,7 +178,11 @@ def _in_editor(card: Card) -> Card:
         raise OmeError(
             "no_terminal", "there is no terminal for an editor; use --rule or set EDITOR"
         )
-    command = shlex.split(editor or ("notepad" if os.name == "nt" else "vi"), posix=os.name != "nt")
+    fallback, posix = ("notepad", False) if os.name == "nt" else ("vi", True)
+    try:
+        command = shlex.split(editor or fallback, posix=posix)
+    except ValueError as error:
+        raise OmeError("editor", f"cannot read the editor {editor!r} ({error}); fix it") from None
     handle, path = tempfile.mkstemp(prefix="ome-", suffix=".md")
     os.close(handle)
     Path(path).write_bytes(card_text(card).encode())

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
+from ome.cli.browse import mention_unlisted
 from ome.cli.present import card_json
-from ome.cli.terminal import Json, counted, emit, fail_with, opened
+from ome.cli.terminal import Json, counted, emit, fail_with, note, opened
 from ome.errors import OmeError
 from ome.memory.exporting import export_cards
 from ome.memory.importing import import_cards
@@ -30,7 +31,15 @@ def import_(
         memory.complete_vectors()
     counts = {name: len(getattr(result, name)) for name in ("added", "revised", "unchanged")}
     problems = [problem._asdict() for problem in result.problems]
-    document = {**counts, "cards": list(map(card_json, entries)), "problems": problems}
+    notes = list(map(str, result.notes))
+    for line in notes[:_PROBLEMS_SHOWN]:
+        note(f"warning: {line}")
+    document = {
+        **counts,
+        "notes": notes,
+        "cards": list(map(card_json, entries)),
+        "problems": problems,
+    }
     lines = [", ".join(f"{count:,} {name}" for name, count in counts.items()) + "."]
     if drafts := sum(entry.status == "draft" for entry in entries):
         advice = "`ome list --status draft` shows them and `ome approve REF` puts one to use"
@@ -50,5 +59,6 @@ def export(
     """Write every card as Markdown. Edit the files, then import them as revisions."""
     with opened() as memory:
         written = export_cards(memory, folder)
+        mention_unlisted(memory, "untrusted", "suspended")
     line = f"Wrote {counted(len(written), 'card')}. After editing, run `ome import {folder}`."
     emit(as_json, [card_json(entry) | {"path": str(path)} for entry, path in written], [line])

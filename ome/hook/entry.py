@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from ome.errors import OmeError
-from ome.hosts.base import Host, Payload, bad_input
+from ome.hosts.base import Host, Payload, bad_input, home_named_in
 from ome.hosts.event import Event, Reply
 from ome.hosts.registry import HOSTS
 from ome.library.home import Home
@@ -31,8 +31,7 @@ def run_hook(arguments: Sequence[str]) -> NoReturn:
 def _answer(arguments: Sequence[str]) -> bytes:
     if os.environ.get("OME_DISABLE", "0") not in ("", "0"):
         return b""
-    has_home = len(arguments) > 2 and arguments[1] == "--home"
-    home = Home.locate(arguments[2] if has_home else "")
+    home = Home.locate(home_named_in(arguments))
     host = HOSTS.get(arguments[0]) if arguments else None
     event: Event | None = None
     reply, faults = Reply(), list[Exception]()

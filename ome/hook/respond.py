@@ -5,15 +5,23 @@ from contextlib import closing
 
 from ome.errors import OmeError
 from ome.hosts.event import Event, Reply
+from ome.library.database import DamagedError, DatabaseError
 from ome.library.home import Home
 from ome.library.journal import PAUSE, Journal
-from ome.memory.core import Memory, Observer, healing, open_memory
+from ome.memory.core import Memory, Observer, open_memory
+from ome.memory.healing import healing
 from ome.privacy.inert import one_line
 from ome.recall.block import BLOCKED, LESSONS, PAUSED, REMINDED, Block, binding_first
 from ome.recall.index import Entry
 from ome.recall.scope import why_not_here
 
 _NAMED = 3  # cards in the user's line
+# Strictest first: what the model is told, and what the user is.
+_GUARDS = {
+    "block": (BLOCKED, "blocked this call"),
+    PAUSE: (PAUSED, "paused this call"),
+    "remind": (REMINDED, "recalled"),
+}
 
 
 class _Collector(Observer):
@@ -98,26 +106,38 @@ def _before_tool(memory: Memory, event: Event) -> Reply:
     matched = guarding(memory.index, memory.place, event.folder, event.script, event.files)
     if not (matched and memory.settings["guards.enabled"]):
         return Reply()
+    try:
+        with closing(Journal(memory.home)) as journal, journal.transaction():
+            paused = journal.in_context(event.conversation, PAUSE)
+            seen = {PAUSE: paused, "remind": journal.in_context(event.conversation)}
+            due = [e for e in matched if e.id not in seen.get(_action(e), ())]
+            reply, told = _guard_reply(memory, due)
+            for entry in told:  # one that waits for room is not recorded, so it stops the next try
+                journal.record(event.conversation, [entry.id], _action(entry))
+    except DamagedError:
+        raise
+    except DatabaseError as fault:
+        # Without the journal a pause could never end, but a block needs no memory.
+        memory.observer.warn(fault)
+        reply, _ = _guard_reply(memory, [entry for entry in matched if _action(entry) == "block"])
+    return reply
 
-    def guards(action: str, but: Sequence[str] = ()) -> list[Entry]:
-        return [e for e in matched if e.card.guard["action"] == action and e.id not in but]
 
-    with closing(Journal(memory.home)) as journal, journal.transaction():
-        blocking = guards("block")
-        stopping = blocking + guards("pause", but=journal.in_context(event.conversation, PAUSE))
-        reminding = guards("remind", but=journal.in_context(event.conversation))
-        preamble = BLOCKED if blocking else PAUSED if stopping else REMINDED
-        block = Block(preamble, memory.settings["recall.budget"])
-        # A card that waits for room is not recorded, so it stops the next try.
-        due = binding_first(stopping) + binding_first(reminding)
-        told = [entry for entry in due if block.add(entry) or _add_title(block, entry)]
-        journal.record(event.conversation, [e.id for e in told if e in stopping], PAUSE)
-        journal.record(event.conversation, [e.id for e in told if e in reminding], "remind")
+def _guard_reply(memory: Memory, due: Sequence[Entry]) -> tuple[Reply, list[Entry]]:
+    """The reply, and the cards that it had room for."""
+    if not due:
+        return Reply(), []
+    ordered = sorted(binding_first(due), key=lambda entry: list(_GUARDS).index(_action(entry)))
+    preamble, verb = _GUARDS[strictest := _action(ordered[0])]
+    block = Block(preamble, memory.settings["recall.budget"])
+    told = [entry for entry in ordered if block.add(entry) or _add_title(block, entry)]
     _warn_of_left_out(memory, [entry for entry in told if not block.could_hold(entry.card)])
-    if stopping:
-        verb = "blocked this call" if blocking else "paused this call"
-        return Reply(denial=block.text(), notice=_notice(memory, verb, stopping))
-    return Reply(block.text(), notice=_notice(memory, "recalled", told))
+    said = {"context" if strictest == "remind" else "denial": block.text()}
+    return Reply(**said, notice=_notice(memory, verb, told)), told
+
+
+def _action(entry: Entry) -> str:
+    return str(entry.card.guard["action"])
 
 
 def _add_title(block: Block, entry: Entry) -> bool:

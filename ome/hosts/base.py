@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ome.errors import OmeError
@@ -78,6 +78,11 @@ class Host:
             said = denial if reply.denial else {"additionalContext": reply.context}
             answer["hookSpecificOutput"] = {"hookEventName": event.name, **said}
         return json.dumps(answer, ensure_ascii=False).encode() + b"\n" if answer else b""
+
+
+def home_named_in(arguments: Sequence[str]) -> str:
+    """The DIR of `ome hook HOST --home DIR`, or nothing."""
+    return arguments[2] if len(arguments) > 2 and arguments[1] == "--home" else ""
 
 
 def text_field(payload: Payload, name: str, *, required: bool = False) -> str:

@@ -98,8 +98,9 @@ def uninstall(home: Home, file: HooksFile) -> None:
 
 def _receipts(home: Home) -> dict[str, dict[str, Any]]:
     try:
-        return dict(json.loads(read_bytes(home.installs) or b"{}"))
-    except ValueError:
+        receipts = json.loads(read_bytes(home.installs) or b"{}")
+        return {path: receipt for path, receipt in receipts.items() if receipt["host"]}
+    except (ValueError, AttributeError, TypeError, KeyError):
         raise OmeError("damaged", f"{home.installs} is damaged; delete it") from None
 
 

@@ -49,8 +49,10 @@ def common_git_dir(root: str) -> str:
 
 
 def last_sighting(home: Home, checkout: Checkout) -> Sighting | None:
-    data = read_bytes(_record_path(home, checkout))
-    return Sighting(**json.loads(data)) if data else None
+    try:
+        return Sighting(**json.loads(read_bytes(_record_path(home, checkout)) or b""))
+    except (ValueError, TypeError):  # absent or damaged: either way it is worked out afresh
+        return None
 
 
 def record_sighting(home: Home, checkout: Checkout, sighting: Sighting) -> None:

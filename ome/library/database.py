@@ -11,7 +11,11 @@ from ome.errors import OmeError
 _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
-class DamagedError(OmeError):
+class DatabaseError(OmeError):
+    """The index or the journal cannot be used."""
+
+
+class DamagedError(DatabaseError):
     """`memory.healing` answers this by starting the file afresh."""
 
     def __init__(self, path: str, cause: object) -> None:
@@ -87,7 +91,11 @@ class Database:
             if code in _DAMAGE_CODES or str(error).startswith(("no such ", "Could not decode")):
                 raise DamagedError(self.path, error) from error
             advice = "check the disk's free space and the file's permissions, then try again"
-            raise OmeError("database", f"cannot use {self.path} ({error}); {advice}") from error
+            if code == sqlite3.SQLITE_BUSY:
+                advice = "try again when the program that holds it has ended"
+            raise DatabaseError(
+                "database", f"cannot use {self.path} ({error}); {advice}"
+            ) from error
 
 
 def remove_database(path: str) -> None:

@@ -17,6 +17,7 @@ class Home:
         self.model = self.path("model")
         self.installs = self.path("installs.json")
         self.logs = self.path("logs")
+        self.last_repair = self.path("last-repair")
         self.lock = self.path("lock")
 
     @classmethod
@@ -38,7 +39,7 @@ class Home:
         import shutil
 
         folders = ("library", "keys", "checkouts", "model", "logs")
-        files = ("index.db", "journal.db", "config.toml", "installs.json")
+        files = ("index.db", "journal.db", "config.toml", "installs.json", "last-repair")
         if not os.path.exists(self.root):
             return
         if os.listdir(self.root) and not os.path.exists(self.lock):

@@ -10,6 +10,7 @@ from dulwich.config import ConfigFile
 from dulwich.objects import Commit, ObjectID
 from dulwich.repo import Repo, UnsupportedExtension, UnsupportedVersion
 
+from ome.errors import OmeError
 from ome.library.checkouts import Checkout, Sighting, common_git_dir
 
 _WITNESS_DEPTH = 200  # far enough back to outlive a rebase
@@ -51,7 +52,11 @@ def _is_same_repo(repo: Repo, last: Sighting) -> bool:
 
 
 def _origin_id(git_dir: str, hops: int = _LOCAL_CLONE_HOPS) -> str | None:
-    config = ConfigFile.from_path(os.path.join(git_dir, "config"))
+    path = os.path.join(git_dir, "config")
+    try:
+        config = ConfigFile.from_path(path)
+    except ValueError as error:
+        raise OmeError("bad_repo", f"cannot read {path} ({error}); fix that file") from None
     origin = (b"remote", b"origin")
     urls = list(config.get_multivar(origin, b"url")) if config.has_section(origin) else []
     if not urls:

@@ -48,7 +48,9 @@ def search(memory: Memory, text: str, limit: int) -> list[Entry]:
     words = index.words(entry.number for entry in found)
     # Having more of the words beats BM25's order, and being in use breaks ties.
     found.sort(key=lambda e: (-len(prompt.terms & words[e.number][0].keys()), e.status != "active"))
-    if not found and (literal := text.strip()):  # part of a word, one character, or a stop word
+    if not found and (
+        literal := prompt.text.strip()
+    ):  # part of a word, one character, or a stop word
         contain = "SELECT cards.number FROM cards, json_tree(content) WHERE type = 'text'"
         found = index.entries(f"number IN ({contain} AND instr(lower(atom), lower(?)))", literal)
     if prompt.terms and len(found) < limit and not foreign_share(text):

@@ -8,11 +8,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from ome.errors import BusyError, ModelError, OmeError
 from ome.library.checkouts import find_checkout, last_sighting
-from ome.library.database import DamagedError, remove_database
 from ome.library.disk import read_bytes
 from ome.library.home import Home
 from ome.library.settings import DEFAULTS, Settings
@@ -22,8 +21,8 @@ from ome.recall.scope import Place
 if TYPE_CHECKING:
     from ome.recall.encoder import Encoder
 
-_T = TypeVar("_T")
 _HURRIED_SECONDS = 2.0
+LONGEST_WAIT = 20.0  # seconds; under the time that hosts give a hook
 
 
 class Observer:
@@ -96,8 +95,8 @@ class Memory:
             project = seen.project
         if not project:
             return Place()
-        root = checkout.root if checkout else os.path.realpath(self.folder)
-        place = Place((project, *self.index.earlier_ids(project)), root)
+        root, git_dir = checkout or (os.path.realpath(self.folder), "")
+        place = Place((project, *self.index.earlier_ids(project)), root, git_dir)
         return place.touching([place.relative(self.folder) or ""])
 
     @cached_property
@@ -157,27 +156,9 @@ def open_memory(home: Home, folder: str, observer: Observer | None = None) -> It
             memory.refresh()
         except BusyError:
             # The writer in the way is about to update the index; until then the old one is sound.
-            if not (memory.observer.hurried and memory.index.fact("stamp")):
+            if not memory.observer.hurried:
                 raise
+            if not memory.index.fact("stamp"):  # there is no old one, so waiting is all we can do
+                memory.patience = LONGEST_WAIT
+                memory.refresh()
         yield memory
-
-
-def healing(home: Home, observer: Observer, work: Callable[[], _T]) -> _T:
-    """Damage can show at any query, so on finding it start that file afresh and redo the work."""
-    healed: set[str] = set()
-    while True:
-        try:
-            return work()
-        except DamagedError as damage:
-            if damage.path in healed:
-                raise
-            healed.add(damage.path)
-            from ome.library.lock import writing
-
-            with writing(home, _HURRIED_SECONDS * 5):
-                if damage.path == home.journal and os.path.exists(home.journal):
-                    kept = f"{home.journal}.damaged"  # unlike the index, it cannot be rebuilt
-                    os.replace(home.journal, kept)
-                    message = f"the journal was damaged and starts afresh; the old one is {kept}"
-                    observer.warn(OmeError("damaged", message))
-                remove_database(damage.path)

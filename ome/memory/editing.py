@@ -26,10 +26,15 @@ def add(memory: Memory, card: Card, *, draft: bool = False) -> Entry:
     return current(memory, new_id)
 
 
+def same_key(memory: Memory, card: Card) -> list[Entry]:
+    """The other cards in use that a REF could not tell from this one."""
+    keyed = memory.index.entries("key = ? AND +status IN ('active', 'draft')", card.key)
+    return [entry for entry in keyed if entry.card.scope == card.scope and entry.card != card]
+
+
 def with_free_key(memory: Memory, card: Card) -> Card:
     """Rules that begin alike derive one key, which would make it useless as a REF."""
-    rivals = memory.index.entries("key = ? AND status IN ('active', 'draft')", card.key)
-    if any(rival.card.scope == card.scope and rival.card != card for rival in rivals):
+    if same_key(memory, card):
         return card._replace(key=f"{card.key}-{card_id(card)[:4]}")
     return card
 
@@ -45,9 +50,11 @@ def revise(memory: Memory, old: Entry, card: Card, *, draft: bool = False) -> En
     return current(memory, new_id)
 
 
-def supersede(memory: Memory, change: Change, old: Entry, verb: str, new_id: str) -> None:
+def supersede(
+    memory: Memory, change: Change, old: Entry, verb: str, new_id: str, **fields: str
+) -> None:
     first, *others = _threads_using(memory, old) or [old.thread or change.new_thread()]
-    change.continue_thread(first, verb, new_id)
+    change.continue_thread(first, verb, new_id, **fields)
     if verb == "activate":
         for thread in others:
             change.continue_thread(thread, "archive", old.id, reason="replaced")

@@ -1,5 +1,6 @@
 """Scoring recall on labelled prompts, in a temporary library and with the hook's own code."""
 
+import difflib
 import json
 import os
 import tempfile
@@ -105,10 +106,10 @@ def _case(typed: Mapping[str, Any], number: int) -> Case:
     fields = {name.strip().lower(): value for name, value in typed.items()}
     if not isinstance(prompt := fields.get("prompt"), str):
         raise FormatError('no prompt; write {"prompt": "…", "expected": ["key"]}')
+    if "expected" not in fields and difflib.get_close_matches("expected", fields, 1, 0.7):
+        raise FormatError("a field looks like a misspelt 'expected'; correct it")
     expected, allowed = (_keys(name, fields.get(name)) for name in ("expected", "allowed"))
-    return Case(
-        fields.get("id", number), prompt.encode(errors="replace").decode(), expected, allowed
-    )
+    return Case(fields.get("id", number), prompt, expected, allowed)
 
 
 def _keys(name: str, value: object) -> list[str]:

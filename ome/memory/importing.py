@@ -3,15 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from ome.cards.card import Card
 from ome.cards.files import Problem
 from ome.cards.markdown import card_id
-from ome.cards.typed import TypedCard
 from ome.errors import OmeError
 from ome.memory.change import Change, changing
 from ome.memory.core import Memory
-from ome.memory.editing import IN_USE, as_revision, supersede
+from ome.memory.editing import IN_USE, as_revision, same_key, supersede
 from ome.memory.sources import Found
 from ome.recall.index import Entry
+from ome.recall.indexer import statements
 
 
 @dataclass
@@ -21,86 +22,106 @@ class Imported:
     added: list[str] = field(default_factory=list)
     revised: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)  # cards that were skipped
+    notes: list[Problem] = field(default_factory=list)  # where the file was not followed exactly
 
 
 def import_cards(memory: Memory, source: Iterable[Found | Problem], activate: bool) -> Imported:
-    result, seen = Imported(), set[str]()
     with memory.observer.progress("Reading cards"):
         items = list(source)
     with (
         changing(memory, "Import cards") as change,
         memory.observer.progress("Signing cards", len(items)) as advance,
     ):
+        importer = _Importer(memory, change, activate)
         for item in items:
             advance(1)
             if isinstance(item, Problem):
-                result.problems.append(item)
+                importer.result.problems.append(item)
                 continue
             try:
-                _import_card(memory, change, item.typed, activate, result, seen)
+                importer.take(item)
             except OmeError as error:
                 if error.code not in ("credential", "invalid"):
                     raise
-                result.problems.append(Problem(item.path, item.line, str(error)))
-    return result
+                importer.result.problems.append(Problem(item.path, item.line, str(error)))
+    return importer.result
 
 
-def _import_card(
-    memory: Memory,
-    change: Change,
-    typed: TypedCard,
-    activate: bool,
-    result: Imported,
-    seen: set[str],
-) -> None:
-    original = memory.index.by_id(typed.revises)
-    # Two files made from one export are a revision and a copy, and the copy is a card of its own.
-    if original and (original.status not in (*IN_USE, "archived") or original.id in seen):
-        original = None
-    card = as_revision(original.card, typed.card) if original else typed.card
-    new_id = card_id(card)
-    if new_id in seen:
-        result.unchanged.append(new_id)
-        return
-    status = typed.status or (original.status if original else "draft")
-    status = "active" if activate and status == "draft" else status
-    known = memory.index.by_id(new_id)
-    reverts = original and known and original.latest and not known.latest
-    if known and known.status != "untrusted" and not reverts:
-        moved = _move_forward(change, known, status)
-        (result.revised if moved else result.unchanged).append(new_id)
-    elif original:
-        change.put(card)
-        if status == "archived":
-            _say(change, original.thread, new_id, status)
+class _Importer:
+    def __init__(self, memory: Memory, change: Change, activate: bool) -> None:
+        self.memory, self.index, self.change, self.activate = memory, memory.index, change, activate
+        self.result = Imported()
+        self.taken: set[str] = set()
+        self.revised: set[str] = set()
+
+    def take(self, found: Found) -> None:
+        typed = found.typed
+        base = self.index.by_id(typed.revises)
+        # Of two edited files made from one export, the second is a card of its own.
+        if base and (base.status not in (*IN_USE, "archived") or base.id in self.revised):
+            base = None
+        card = as_revision(base.card, typed.card) if base else typed.card
+        new_id = card_id(card)
+        known = self.index.by_id(new_id)
+        status = typed.status or (base.status if base else "draft")
+        status = "active" if self.activate and status == "draft" else status
+        if new_id in self.taken:
+            self.result.unchanged.append(new_id)
+        elif known and known.status != "untrusted" and not self.reverts(base, known):
+            self.keep(found, known, status)
+        elif base:
+            self.revise(found, base, card, status)
         else:
-            supersede(
-                memory, change, original, "activate" if status == "active" else "draft", new_id
-            )
-        result.revised.append(new_id)
-    else:
-        change.put(card)
-        _say(change, thread := change.new_thread(), new_id, status)
-        if typed.pinned:
-            change.continue_thread(thread, "pin", new_id)
-        result.added.append(new_id)
-    seen.update([new_id, typed.revises] if original else [new_id])
+            self.add(found, card, status)
+        self.taken.add(new_id)
 
+    def keep(self, found: Found, known: Entry, status: str) -> None:
+        """The file may be older than the user's decisions, so it can only approve a draft."""
+        if (known.status, status) == ("draft", "active"):
+            self.change.continue_thread(known.thread, "activate", known.id)
+            self.result.revised.append(known.id)
+            return
+        self.result.unchanged.append(known.id)
+        if found.typed.status not in ("", known.status) or found.typed.pinned > known.pinned:
+            advice = "to change that, use `ome approve`, `forget` or `pin`"
+            self.note(found, f"{known.id[:10]} stays {known.status}; {advice}")
 
-def _move_forward(change: Change, known: Entry, status: str) -> bool:
-    """An old export must not bring back what the user has archived since."""
-    if (known.status, status) == ("draft", "active"):
-        change.continue_thread(known.thread, "activate", known.id)
-    elif known.status in IN_USE and status == "archived":
-        reason = "rejected" if known.status == "draft" else "outdated"
-        change.continue_thread(known.thread, "archive", known.id, reason=reason)
-    else:
-        return False
-    return True
+    def revise(self, found: Found, base: Entry, card: Card, status: str) -> None:
+        new_id = self.change.put(card)
+        if status == "active" and not (self.activate or self.is_unchanged_since(base)):
+            status = "draft"
+            self.note(found, "the card changed after this was exported, so the edit is a draft")
+        verb = "activate" if status == "active" else "draft"
+        supersede(self.memory, self.change, base, verb, new_id, base=base.id)
+        if status == "archived":
+            self.change.continue_thread(base.thread, "archive", new_id, reason="rejected")
+        self.result.revised.append(new_id)
+        self.revised.add(base.id)
 
+    def add(self, found: Found, card: Card, status: str) -> None:
+        new_id, thread = self.change.put(card), self.change.new_thread()
+        self.change.continue_thread(thread, "activate" if status == "active" else "draft", new_id)
+        if status == "archived":
+            self.change.continue_thread(thread, "archive", new_id, reason="outdated")
+        elif rivals := same_key(self.memory, card):
+            older = rivals[0].id[:10]
+            self.note(found, f"{older} has this key too; if it is outdated, `ome forget {older}`")
+        if found.typed.pinned:
+            self.change.continue_thread(thread, "pin", new_id)
+        self.result.added.append(new_id)
 
-def _say(change: Change, thread: str, new_id: str, status: str) -> None:
-    change.continue_thread(thread, "activate" if status == "active" else "draft", new_id)
-    if status == "archived":
-        change.continue_thread(thread, "archive", new_id, reason="outdated")
+    def reverts(self, base: Entry | None, known: Entry) -> bool:
+        """Whether the file was edited back to an earlier revision."""
+        return bool(base and base != known and not known.latest and self.is_unchanged_since(base))
+
+    def is_unchanged_since(self, base: Entry) -> bool:
+        """Earlier imports of the same file are no change: they leave their `base` behind."""
+        if base.status in IN_USE:
+            return True
+        in_use = "thread = ? AND card IN (SELECT id FROM cards WHERE status = 'active')"
+        said = statements(self.index, in_use, base.thread)
+        return any(each.fields.get("base") == base.id for each in said)
+
+    def note(self, found: Found, message: str) -> None:
+        self.result.notes.append(Problem(found.path, found.line, message))

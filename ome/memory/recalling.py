@@ -40,7 +40,7 @@ def meaning_of(memory: Memory, prompt: Prompt) -> "PromptMeaning | None":
 def place_of(memory: Memory, prompt: Prompt) -> Place:
     """The working folder, and the files that the prompt names."""
     place = memory.place
-    words = re.findall(r"[\w./\[\]-]+", prompt.text, re.ASCII)
+    words = re.findall(r"[\w./\[\]-]{1,300}", prompt.text, re.ASCII)
     named = [word for each in words if {"/", "."} & set(word := each.rstrip("."))][:_MAX_MENTIONS]
     return place.touching(
         (place.relative(word) or "") if os.path.isabs(word) else word for word in named

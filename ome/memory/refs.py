@@ -16,7 +16,7 @@ AWAITING_REVIEW = (("draft", "untrusted"), ("active",))
 
 
 def resolve(memory: Memory, ref: str, prefer: Sequence[Sequence[str]] = IN_USE) -> Entry:
-    ref = unicodedata.normalize("NFC", ref.strip())
+    ref = unicodedata.normalize("NFC", ref.strip().encode(errors="replace").decode())
     index = memory.index
     keyed = index.entries("key = ?", ref) or index.entries(
         "key = ?", ref.removeprefix(f"{SOURCE}:")

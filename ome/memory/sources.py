@@ -62,6 +62,10 @@ def _card_files(folder: str) -> list[str]:
 def _read_file(path: str) -> Iterator[Found | Problem]:
     text = read_text(path)
     name, start = path.lower(), text.lstrip()[:3]
+    if not start:
+        raise FormatError("the file is empty; write a card in it")
+    if not name.endswith(_MARKDOWN) and start.startswith(("[", "{\n")):
+        raise FormatError("this is one JSON document; write each card on a line of its own")
     if name.endswith(_MARKDOWN) or start == "---":
         yield Found(path, 1, read_markdown(text))
     elif name.endswith(_JSON_LINES) or start.startswith("{"):

@@ -52,6 +52,8 @@ _ALGORITHM = re.compile(
 _MEANS_NO_VALUE = re.compile(
     r"(?i)pass(?:word|wd)?|pwd|secret|token|none|null|true|false|string|required|optional"
 )
+_WORD = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]+|\d+)\d{0,4}")
+_NAME_WITH_DIGIT = re.compile(r"\d[A-Z][A-Za-z]+|\w+(?:-[A-Z\d]+){2,}|[a-z\d_-]+[-_][a-z]{3,}")
 
 
 def _is_value(value: str) -> bool:
@@ -61,9 +63,20 @@ def _is_value(value: str) -> bool:
 
 
 def _is_password(value: str) -> bool:
-    """More than a plain word or identifier."""
-    mixed = re.search(r"[A-Za-z]", value) and re.search(r"[\d@#$%^&+]|[!*]\w", value)
-    return len(value) >= 6 and bool(mixed) and _is_value(value)
+    """More than a plain word or name."""
+    marked = re.search(r"[\d@#$%^&+]|[!*]\w", value) and re.search(r"[A-Za-z]|\d{6}", value)
+    return len(value) >= 6 and bool(marked) and _is_value(value)
+
+
+def _is_password_in_prose(value: str) -> bool:
+    """Here the next word is often just a name with a digit in it, such as e2e-tests."""
+    return _is_password(value) and not _NAME_WITH_DIGIT.fullmatch(value)
+
+
+def _is_name(value: str) -> bool:
+    parts = re.split(r"[-_./]", value)
+    joined = len(parts) > 2 and all(len(part) < 4 or _WORD.fullmatch(part) for part in parts)
+    return joined or sum(map(len, re.findall(r"[A-Z][a-z]{3,}", value))) > 0.7 * len(value)
 
 
 def _is_random(value: str) -> bool:
@@ -71,7 +84,8 @@ def _is_random(value: str) -> bool:
     classes = [(char.isdigit(), char.isupper()) for char in value if char.isalnum()]
     switches = sum(one != other for one, other in pairwise(classes))
     needed = 0.18 if re.search(r"\d", value) else 0.38
-    return switches >= needed * len(classes) > 0 and not re.search(r"(?i)x{6}|your", value)
+    made_up = _is_name(value) or re.search(r"(?i)x{6}|your", value)
+    return switches >= needed * len(classes) > 0 and not made_up
 
 
 def _is_opaque(value: str) -> bool:
@@ -90,7 +104,10 @@ _SECRET = (
 _IS = r"""["']?[ \t]{0,3}(?:=>|:=|[=:：])[ \t]{0,3}"""
 _BARE = r"""["'`]?(?P<secret>[!#-&(-+\--:<-_a-~]{3,200}(?<![.:)}\]]))"""
 _OPAQUE = r"(?P<secret>[\w+/~-][\w+/.~-]{14,2000}[\w+/=-]={0,2})"
-_SAYS = r"(?: (?:for|of|on)(?: [\w-]{1,30}){1,4}?)?(?: is| was| to| now){0,2}[ 是为][ ：:]{0,2}"
+_SAYS = (
+    r"(?: (?:for|of|on)(?: [\w-]{1,30}){1,4}? (?:is|was|to))?"
+    r"(?: is| was| to| now){0,2}[ 是为][ ：:]{0,2}"
+)
 
 _RULES: list[tuple[str, re.Pattern[str], Callable[[str], bool]]] = [
     (kind, re.compile(pattern, re.ASCII), is_secret)
@@ -116,18 +133,25 @@ _RULES: list[tuple[str, re.Pattern[str], Callable[[str], bool]]] = [
             r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/" + _OPAQUE,
             _is_opaque,
         ),
-        ("password", r"://[^\s:/@]{0,100}:(?P<secret>[^\s/]{3,200})@[\w\[]", _is_value),
+        # A password equal to the user's name is a product's well-known default.
+        ("password", r"://([^\s:/@]{0,100}):(?!\1@)(?P<secret>[^\s/]{3,200})@[\w\[]", _is_value),
+        ("password", rf"PASS(?:WORD|WD)=(?=\S{{10}}){_BARE}", _is_value),
         ("password", rf"(?i){_PASSWORD}{_IS}{_BARE}", _is_password),
         (
             "password",
-            rf"""(?i){_PASSWORD}(?:{_IS}| is | was )["'](?P<secret>[^"'\n]{{4,200}})["']""",
+            rf"""(?i)(?:{_PASSWORD}{_IS}|passphrase (?:is|was) """
+            r"""|password (?:is|was) (?=\S{1,200}["']))["'](?P<secret>[^"'\n]{4,200})["']""",
             _is_value,
         ),
-        ("password", rf"(?i){_PASSWORD}{_SAYS}{_BARE}", _is_password),
-        ("password", rf"(?i)(?<![!-~]){_BARE}[\"'`]? as (?:the |a )?password", _is_password),
+        ("password", rf"(?i){_PASSWORD}{_SAYS}{_BARE}", _is_password_in_prose),
         (
             "password",
-            r"(?:\b(?:mysql\w{0,6}|mariadb|sshpass)\b[^\n]{0,80}? -p ?"
+            rf"(?i)(?<![!-~]){_BARE}[\"'`]? as (?:the |a )?password",
+            _is_password_in_prose,
+        ),
+        (
+            "password",
+            r"(?:\b(?:mysql\w{0,6}|mariadb)\b[^\n]{0,80}? -p|\b(?:sshpass|login)\b[^\n]{0,80}? -p ?"
             r"|\bredis-cli\b[^\n]{0,80}? -a "
             rf"|\bcurl\b[^\n]{{0,120}}? (?:-u|--user) [\"']?[\w.@-]{{1,60}}:){_BARE}",
             _is_password,

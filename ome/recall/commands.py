@@ -1,11 +1,14 @@
 """What a shell script runs and writes, looking through the programs that only start others."""
 
 import os
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from ome.recall.shell import Command, parse
 
+MAX_PATH = 4096
 _MAX_NESTING = 4
 _MAX_WRAPPERS = 8
 _MAX_SCRIPTS = 32
@@ -36,20 +39,38 @@ class Effects(NamedTuple):
 
 def effects(script: str) -> Effects:
     found = Effects([], [])
-    scripts = [(script, 0)]
-    for text, nesting in scripts:
-        folder = ""
+    scripts = [(script, 0, "")]
+    for text, nesting, start in scripts:
+        folders: dict[tuple[int, ...], str] = {(): start}  # a cd lasts as long as its subshell
         for command in parse(text):
-            written = list(command.written)
+            around = command.subshell
+            while around not in folders:
+                around = around[:-1]
+            folder, written = folders[around], list(command.written)
             for words in _layers(command.words):
                 found.runs.append(words)
-                written += _files_edited(words)
-                if words[0] == "cd" and words[1:]:
-                    folder = os.path.join(folder, words[-1])
+                written += _files_edited(words, command)
+                if words[0] == "cd":
+                    folders[command.subshell] = _after_cd(words, folder, start)
                 if nesting < _MAX_NESTING and len(scripts) < _MAX_SCRIPTS:
-                    scripts += [(inner, nesting + 1) for inner in _scripts(words, command)]
-            found.writes.extend(os.path.join(folder, path) for path in written)
+                    scripts += [(inner, nesting + 1, folder) for inner in _scripts(words, command)]
+            found.writes.extend(_joined(folder, path) for path in written)
     return found
+
+
+def patched_files(patch: str) -> list[str]:
+    """The files that a patch in the form of `apply_patch` touches."""
+    header = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)"
+    return [path.strip() for path in re.findall(header, patch)]
+
+
+def _after_cd(words: list[str], folder: str, start: str) -> str:
+    target = words[-1] if words[1:] else "~"
+    return start if target == "-" else _joined(folder, target)[: MAX_PATH + 1]
+
+
+def _joined(folder: str, path: str) -> str:
+    return path if path.startswith("~") else os.path.join(folder, path)
 
 
 def program_name(word: str) -> str:
@@ -59,7 +80,7 @@ def program_name(word: str) -> str:
 def _layers(words: list[str]) -> Iterator[list[str]]:
     """`sudo env A=1 pip` runs sudo, env and pip; a guard may name any of them."""
     for _ in range(_MAX_WRAPPERS):
-        start = next((at for at, word in enumerate(words) if not _is_prefix(word)), None)
+        start = next((at for at, word in enumerate(words) if not is_prefix(word)), None)
         if start is None:
             return
         words = [program_name(words[start]), *words[start + 1 :]]
@@ -67,7 +88,7 @@ def _layers(words: list[str]) -> Iterator[list[str]]:
         words = _wrapped(words)
 
 
-def _is_prefix(word: str) -> bool:
+def is_prefix(word: str) -> bool:
     name, equals, _ = word.partition("=")
     return word in _KEYWORDS or bool(equals and name.removesuffix("+").isidentifier())
 
@@ -75,15 +96,22 @@ def _is_prefix(word: str) -> bool:
 def _wrapped(words: list[str]) -> list[str]:
     program, *rest = words
     if program.rstrip("0123456789.") in ("python", "py"):
-        first = next((at for at, word in enumerate(rest) if not word.startswith("-")), 0)
-        return rest[first:] if first and rest[first - 1] == "-m" else []
+        for at, word in enumerate(rest):
+            if word.startswith("-m"):
+                return list(filter(None, [word[2:], *rest[at + 1 :]]))
+            if not word.startswith("-") and rest[at - 1] not in ("-W", "-X"):
+                break
+        return []
+    if program == "function":
+        return rest[1:]
     if program == "find" and "-exec" in rest:
         return rest[rest.index("-exec") + 1 :]
     if program not in _WRAPPERS or (program == "command" and rest[:1] in (["-v"], ["-V"])):
         return []
     at = 0
     while at < len(rest) and rest[at].startswith("-"):
-        at += 2 if rest[at] in _WRAPPERS[program].split() else 1
+        option = rest[at] if rest[at].startswith("--") else "-" + rest[at][-1]  # the -u of -Eu
+        at += 2 if option in _WRAPPERS[program].split() else 1
     return rest[at + (program == "timeout") :]  # whose first operand is the duration
 
 
@@ -95,12 +123,16 @@ def _scripts(words: list[str], command: Command) -> list[str]:
     for at, word in enumerate(words):
         if word.startswith("-") and not word.startswith("--") and "c" in word:
             return [word for word in words[at + 1 :] if not word.startswith("-")][:1]
-    reads_stdin = "-s" in words or all(word.startswith("-") for word in words[1:])
+    reads_stdin = "-s" in words or all(
+        word.startswith("-") or before.endswith("o") for before, word in pairwise(words)
+    )
     return command.stdin if reads_stdin else []
 
 
-def _files_edited(words: list[str]) -> list[str]:
+def _files_edited(words: list[str], command: Command) -> list[str]:
     operands = [word for word in words[1:] if word and not word.startswith("-")]
-    if words[0] == "sed" and any(word.startswith(("-i", "-Ei", "--in-place")) for word in words):
+    if words[0] == "sed" and any(re.match(r"-[Ersn]*i|--in-place", word) for word in words):
         return operands[1:]
+    if words[0] == "apply_patch":
+        return patched_files("\n".join(operands + command.stdin))
     return operands if words[0] == "tee" else []

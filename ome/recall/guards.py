@@ -2,17 +2,18 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from itertools import dropwhile
 from typing import Any
 
-from ome.cards.card import GUARD_LISTS
-from ome.recall.commands import effects, program_name
+from ome.cards.card import GUARD_LISTS, Card
+from ome.recall.commands import MAX_PATH, effects, is_prefix, program_name
 from ome.recall.globs import name_matches, path_matches
 from ome.recall.index import Entry, Index
-from ome.recall.scope import Place, why_not_here
+from ome.recall.scope import EVERYWHERE, Place, audiences, why_not_here
 from ome.recall.shell import parse
 
 _ANY_PROGRAM, _EDITS = "*", "/"  # neither can be a program's name
-_MAX_FILES = 1000
+_MAX_FILES, _MAX_PATH_DEPTH = 200, 40
 
 
 def guard_subjects(guard: Mapping[str, Any]) -> set[str]:
@@ -29,8 +30,8 @@ def guarding(
 ) -> list[Entry]:
     """The cards whose guards match running `script`, or editing `files`, from `folder`."""
     runs, writes = effects(script)
-    edited = [os.path.join(folder, os.path.expanduser(path)) for path in [*files, *writes]]
-    del edited[_MAX_FILES:]
+    named = [path for path in dict.fromkeys([*files, *writes]) if _could_be_a_file(path)]
+    edited = [os.path.join(folder, os.path.expanduser(path)) for path in named[:_MAX_FILES]]
     subjects = {words[0] for words in runs} | {_ANY_PROGRAM} | ({_EDITS} if edited else set())
     entries = index.guarding(subjects, place.audiences())
     if not entries:
@@ -40,13 +41,16 @@ def guarding(
     paths = [(os.path.normpath(path), base.relative(path)) for path in edited]
     place = place.touching(inside for _, inside in paths if inside)
 
-    def matches(guard: Mapping[str, Any]) -> bool:
+    def matches(card: Card) -> bool:
+        guard, is_global = card.guard, EVERYWHERE in audiences(card.scope)
         patterns = filter(None, map(_pattern, guard.get("commands", [])))
         return any(command_matches(each, words) for each in patterns for words in runs) or any(
-            _edit_matches(each, *path) for each in guard.get("paths", []) for path in paths
+            _edit_matches(each, *path, is_global)
+            for each in guard.get("paths", [])
+            for path in paths
         )
 
-    return [e for e in entries if matches(e.card.guard) and not why_not_here(e.card, place)]
+    return [e for e in entries if matches(e.card) and not why_not_here(e.card, place)]
 
 
 def command_matches(pattern: Sequence[str], words: Sequence[str]) -> bool:
@@ -61,16 +65,20 @@ def command_matches(pattern: Sequence[str], words: Sequence[str]) -> bool:
 
 
 def _pattern(text: str) -> list[str]:
-    words = next((command.words for command in parse(text)), [])
+    words = list(dropwhile(is_prefix, next((command.words for command in parse(text)), [])))
     return [program_name(words[0]), *words[1:]] if words else []
 
 
-def _edit_matches(pattern: str, absolute: str, inside: str | None) -> bool:
+def _could_be_a_file(path: str) -> bool:
+    return len(path) <= MAX_PATH and path.count("/") <= _MAX_PATH_DEPTH and "\0" not in path
+
+
+def _edit_matches(pattern: str, absolute: str, inside: str | None, is_global: bool) -> bool:
     if inside is not None and path_matches(pattern, inside):
         return True
-    if pattern.startswith(("~", "/")) or (inside is None and pattern.startswith("**/")):
-        return path_matches(os.path.expanduser(pattern), absolute.replace(os.sep, "/"))
-    return inside is None and name_matches(pattern, os.path.basename(absolute))
+    at_any_depth = "/" not in pattern or pattern.startswith("**/")
+    reaches = pattern.startswith(("~", "/")) or (inside is None and is_global and at_any_depth)
+    return reaches and path_matches(os.path.expanduser(pattern), absolute.replace(os.sep, "/"))
 
 
 def _leads(wanted: Sequence[str], arguments: Sequence[str]) -> bool:

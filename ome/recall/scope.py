@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from ome.cards.card import SCOPE_LISTS, Card
+from ome.library.checkouts import find_checkout
 from ome.recall.globs import path_matches
 
 EVERYWHERE = "*"
@@ -16,6 +17,7 @@ class Place(NamedTuple):
 
     projects: tuple[str, ...] = ()  # the project's id, then the ids that it had before
     root: str = ""
+    git_dir: str = ""
     paths: tuple[str, ...] = ()  # relative to the root: the folder, and the files in question
 
     def audiences(self) -> list[str]:
@@ -23,9 +25,11 @@ class Place(NamedTuple):
         return [EVERYWHERE, *self.projects, *families]
 
     def relative(self, path: str) -> str | None:
-        """None for a path outside the project."""
-        root, real = os.path.join(self.root, ""), os.path.join(os.path.realpath(path), "")
-        inside = self.root and real.startswith(root)
+        """From the top of whichever worktree holds it. None for a path outside the project."""
+        checkout = find_checkout(path)
+        top = checkout.root if checkout and checkout.git_dir == self.git_dir else self.root
+        root, real = os.path.join(top, ""), os.path.join(os.path.realpath(path), "")
+        inside = top and real.startswith(root)
         return real[len(root) :].replace(os.sep, "/").rstrip("/") if inside else None
 
     def touching(self, paths: Iterable[str]) -> "Place":

@@ -10,16 +10,19 @@ _QUOTED_PLAIN = re.compile(r'[^"`$\\]+')
 _OPERATOR = re.compile(r"<<<|<<-?|&>>?|>[>|&]?|<[&>]?|[;&|\n]")
 _ANSI_QUOTED = re.compile(r"\$'((?:[^'\\]|\\.)*+)'?", re.DOTALL)
 
+_Subshell = tuple[int, ...]
+
 
 class Command(NamedTuple):
     words: list[str]
     written: list[str]  # files that its output is redirected to
     stdin: list[str]  # here-documents and here-strings
+    subshell: _Subshell  # where each subshell around it opens
 
 
 def parse(script: str) -> list[Command]:
     parser = _Parser(script)
-    parser.commands_until("", 0)
+    parser.commands_until("", ())
     return [command for command in parser.found if command.words or command.written]
 
 
@@ -35,8 +38,8 @@ class _Parser:
         self.tokens_left -= 1
         return self.text[self.at : self.at + 1] if self.tokens_left > 0 else ""
 
-    def commands_until(self, closer: str, depth: int) -> None:
-        command, redirect = self.start_command(), ""
+    def commands_until(self, closer: str, subshell: _Subshell) -> None:
+        command, redirect = self.start_command(subshell), ""
         while (char := self.peek()) and char != closer:
             if operator := _OPERATOR.match(self.text, self.at):
                 self.at = operator.end()
@@ -44,31 +47,35 @@ class _Parser:
                 if char == "\n":
                     self.read_documents()
                 if not redirect:
-                    command = self.start_command()
+                    command = self.start_command(subshell)
             elif char.isspace():
                 self.at += 1
             elif char == "#":
                 self.at = self.find("\n")
             elif self.text.startswith("((", self.at):  # arithmetic, where << shifts
                 self.at = self.find("))") + 2
+            elif char == "(" and self.text.endswith(("=", "=~ "), 0, self.at):  # array or pattern
+                self.at = self.find(")") + 1
             elif char in "()":
                 self.at += 1
                 if char == "(":
-                    self.nested(")", depth)
+                    self.nested(")", subshell)
+                else:  # it ends a pattern of `case`
+                    command.words.clear()
                 if not redirect:  # otherwise this was <(…), an argument
-                    command = self.start_command()
+                    command = self.start_command(subshell)
                 redirect = ""
-            elif (word := self.word(closer, depth)) is not None:
+            elif (word := self.word(closer, subshell)) is not None:
                 self.place(word, redirect, command)
                 redirect = ""
         self.at += 1
 
-    def nested(self, closer: str, depth: int) -> None:
-        if depth < _MAX_DEPTH:
-            self.commands_until(closer, depth + 1)
+    def nested(self, closer: str, subshell: _Subshell) -> None:
+        if len(subshell) < _MAX_DEPTH:
+            self.commands_until(closer, (*subshell, self.at))
 
-    def start_command(self) -> Command:
-        self.found.append(Command([], [], []))
+    def start_command(self, subshell: _Subshell) -> Command:
+        self.found.append(Command([], [], [], subshell))
         return self.found[-1]
 
     def place(self, word: str, redirect: str, command: Command) -> None:
@@ -84,13 +91,13 @@ class _Parser:
 
     def read_documents(self) -> None:
         for delimiter, command in self.documents:
-            ending = re.compile(rf"^\t*{re.escape(delimiter)}\r?$", re.MULTILINE)
+            ending = re.compile(rf"^\t*{re.escape(delimiter[:100])}\r?$", re.MULTILINE)
             end = ending.search(self.text, self.at)
             command.stdin.append(self.text[self.at : end.start() if end else None])
             self.at = end.end() if end else len(self.text)
         self.documents.clear()
 
-    def word(self, closer: str, depth: int) -> str | None:
+    def word(self, closer: str, subshell: _Subshell) -> str | None:
         """With quotes removed. None for a continued line."""
         if self.text.startswith("\\\n", self.at):
             self.at += 2
@@ -109,19 +116,19 @@ class _Parser:
                 pieces.append(self.text[self.at + 1 : self.at + 2].strip("\n"))
                 self.at += 2
             elif char in "$`":
-                pieces.append(self.expansion(quoted, depth))
+                pieces.append(self.expansion(quoted, subshell))
             else:
                 break
         return "".join(pieces)
 
-    def expansion(self, quoted: bool, depth: int) -> str:
+    def expansion(self, quoted: bool, subshell: _Subshell) -> str:
         """Commands inside one do run, even between double quotes."""
         if self.text.startswith("$((", self.at):
             self.at = self.find("))") + 2
         elif self.text.startswith(("$(", "`"), self.at):
             backtick = self.text[self.at] == "`"
             self.at += 1 if backtick else 2
-            self.nested("`" if backtick else ")", depth)
+            self.nested("`" if backtick else ")", subshell)
         elif not quoted and (ansi := _ANSI_QUOTED.match(self.text, self.at)):
             self.at = ansi.end()
             return ansi[1]

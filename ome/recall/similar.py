@@ -51,7 +51,7 @@ def similar_cards(
         related = words >= _OPPOSED_IN_WORDS or cosine >= _OPPOSED_IN_MEANING
         if related and (_forbids(card.rule, other.rule) or _forbids(other.rule, card.rule)):
             found.append(Similar(entry, "contradicts", max(words, cosine)))
-        elif words >= _ALIKE_IN_WORDS or cosine >= _ALIKE_IN_MEANING or card.key == other.key:
+        elif words >= _ALIKE_IN_WORDS or cosine >= _ALIKE_IN_MEANING:
             found.append(Similar(entry, "resembles", max(words, cosine)))
     return sorted(found, key=lambda each: -each.closeness)
 

@@ -47,7 +47,8 @@ class CardWords(NamedTuple):
 class Prompt:
     def __init__(self, text: str) -> None:
         long = len(text) > _HEAD + _TAIL
-        self.text = f"{text[:_HEAD]}\n{text[-_TAIL:]}" if long else text
+        text = f"{text[:_HEAD]}\n{text[-_TAIL:]}" if long else text
+        self.text = text.encode(errors="replace").decode()  # an argument may not be UTF-8
         self.sequence = terms(self.text)
         self.terms = set(self.sequence)
         self.phrase = _spaced(self.sequence)

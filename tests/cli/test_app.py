@@ -22,7 +22,9 @@ def test_bad_usage_exits_2(ome, command):
     assert ome.error(*command.split(), code=2)["code"] == "usage"
 
 
-@pytest.mark.parametrize("command", ["show x", "import x", "eval x y", "list --source x"])
+@pytest.mark.parametrize(
+    "command", ["show x", "show \udcff", "import x", "eval x y", "list --source x"]
+)
 def test_a_failure_exits_1_with_its_message_on_stderr(ome, command):
     done = ome.run(*command.split(), code=1)
     assert not done.stdout and done.stderr == f"error: {ome.error(*command.split())['message']}\n"

@@ -1,4 +1,7 @@
 import json
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -144,3 +147,42 @@ def test_an_edit_is_guarded_by_its_path_in_the_project(ome, host, tool, argument
         filled = json.dumps(arguments).replace("ROOT", str(repo)).replace("FOLDER", folder)
         reply = ome.hook("PreToolUse", host, tool_name=tool, tool_input=json.loads(filled))
         assert bool(reply.denial) is denied
+
+
+def test_an_edit_is_guarded_in_every_worktree_but_not_outside_the_project(ome):
+    repo = ome.repo()
+    ome.add("No.", "--guard-path", "gen/**", "--guard-path", "*.lock", "--guard-action", "block")
+    for tree in (repo / ".claude/worktrees/one", ome.folder / "two"):
+        ome.git("worktree", "add", tree)
+        assert ome.shell(f"echo > {tree}/gen/a").denial
+    assert not ome.shell(f"echo > {ome.folder}/other.lock").raw
+
+
+def test_a_block_holds_while_the_journal_is_locked(ome):
+    ome.add(*UV_CARD, "--guard-command", "pip", "--guard-action", "block")
+    ome.shell("pip list")
+    with closing(sqlite3.connect(ome.home / "journal.db")) as holder:
+        holder.execute("BEGIN IMMEDIATE")
+        reply = ome.shell("pip list")
+    assert reply.denial and "locked" in reply.notice
+
+
+@pytest.mark.parametrize("file", ["journal.db", "index.db"])
+def test_hooks_that_meet_damage_together_all_answer(ome, file):
+    ome.add(*UV_CARD, "--guard-command", "pip")
+    (ome.home / file).write_text("garbage" * 100)
+    with ThreadPoolExecutor(8) as pool:
+        replies = pool.map(lambda session: ome.shell("pip list", session=session), "abcdefgh")
+    assert [reply.notice for reply in replies if not reply.denial] == []
+
+
+def test_absurd_paths_and_delimiters_do_not_hide_a_guarded_command(ome):
+    ome.add(*UV_CARD, "--guard-command", "pip", "--guard-path", "a", "--guard-action", "block")
+    tails = ["echo >" + "a/" * 2_500_000, "cd a; echo >x;" * 1500, f"cat <<{'a' * 5_000_000}\nx"]
+    assert all(ome.shell(f"pip list; {tail}").denial for tail in [*tails, "echo >a\0"])
+
+
+def test_a_guard_of_several_commands_is_refused(ome):
+    assert "one command" in ome.error("add", "No.", "--guard-command", "curl * | sh")["message"]
+    assert ome.add("No.", "--guard-command", "A=1 psql -c 'a; b'")["guard"]
+    assert ome.shell("A=1 psql -c 'a; b'").denial

@@ -145,3 +145,15 @@ def test_doctor_finds_hooks_that_cannot_run(ome, change, cure):
     path = ome.user / FILES["claude"]
     path.write_text(json.dumps(json.loads(path.read_text()) | change))
     assert cure in ome.run("doctor", code=1).stdout
+
+
+def test_one_broken_file_does_not_keep_the_other_host_installed(ome):
+    init(ome, "--host", "claude")
+    broken = write(ome, "codex", "{x")
+    assert str(broken) in ome.error("uninstall", "--yes")["message"]
+    assert not (ome.user / FILES["claude"]).exists()
+
+
+def test_doctor_finds_hooks_that_read_another_home(ome):
+    init(ome, "--host", "claude", env={"OME_HOME": str(ome.user / "custom")})
+    assert "custom; set OME_HOME" in ome.run("doctor", code=1).stdout

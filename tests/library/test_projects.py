@@ -88,6 +88,18 @@ def test_another_repo_at_the_same_path_inherits_nothing(ome):
     assert ome.keys("recall", RELATED) == []
 
 
+def test_a_damaged_record_of_the_checkout_is_worked_out_again(ome):
+    ome.repo()
+    ome.add(*UV_CARD)
+    next((ome.home / "checkouts").iterdir()).write_text('{"proj')
+    assert ome.prompt(RELATED).context
+
+
+def test_a_broken_git_config_is_named(ome):
+    (ome.repo() / ".git/config").write_text("[alias")
+    assert ".git/config" in ome.error("add", "A rule.")["message"]
+
+
 def test_ome_project_overrides_the_id(ome):
     ome.add(*UV_CARD, env={"OME_PROJECT": "notes"})
     assert ome.keys("recall", RELATED) == []

@@ -63,9 +63,26 @@ def test_a_draft_revision_can_be_rejected_or_approved(ome):
     ome.add("Use poetry.", "--replaces", "use-uv", "--draft")
     assert ome.json("reject", "use-uv")[0]["rule"] == "Use poetry."
     assert ome.json("show", "use-uv")["rule"] == UV_RULE
+    assert ome.error("reject", "use-uv")["code"] == "not_a_draft"
     ome.add("Use pdm.", "--replaces", "use-uv", "--draft")
     ome.run("approve", "use-uv")
     assert [(card["rule"], card["private"]) for card in ome.json("list")] == [("Use pdm.", True)]
+
+
+def test_a_replacement_applies_when_the_old_card_did(ome):
+    old = ome.add("Answer in French.", "--key", "k", "--always", "--trigger", "reply language")
+    ome.repo()
+    new = ome.add("Answer in German.", "--replaces", "k")
+    assert all(new[name] == old[name] for name in ("key", "always", "triggers", "scope"))
+    assert "earlier revision" in ome.error("forget", old["id"], "--yes")["message"]
+
+
+def test_cards_signed_by_a_lost_key_are_mentioned_and_can_be_approved(ome):
+    ome.add(*UV_CARD)
+    (ome.home / "keys/id_ed25519").unlink()
+    assert "1 untrusted card" in ome.run("list").stderr
+    ome.run("approve", "use-uv")
+    assert ome.keys("recall", RELATED) == ["use-uv"]
 
 
 def test_editing_keeps_history_and_approving_an_old_revision_reverts(ome):

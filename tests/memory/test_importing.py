@@ -44,6 +44,7 @@ def test_one_bad_card_hides_no_other_and_is_named_with_file_and_line(ome):
     [
         "\ufeff" + CARD,
         CARD.replace("\n", "\r\n"),
+        CARD.replace("title:", "topics: null\nsummary: ~\ntitle:"),
         CARD.replace("é", "e\u0301"),
         "\n" + CARD.replace("---\n", "---  \n").replace("Grind", "\nGrind") + "\n\n",
     ],
@@ -77,6 +78,54 @@ def test_an_old_export_undoes_nothing(ome):
     ome.run("forget", "doomed", "--yes")
     assert counts(ome.json("import", folder)) == (0, 0, 2)
     assert [card["rule"] for card in ome.json("list")] == ["Newer."]
+
+
+def test_an_export_can_be_edited_back_to_an_earlier_revision(ome):
+    ome.add("Use port 3000.", "--key", "port")
+    ome.run("export", folder := ome.folder / "out")
+    exported = (file := folder / "port.md").read_text()
+    for port in ("4000", "5000", "4000"):
+        file.write_text(exported.replace("port 3000.", f"port {port}."))
+        ome.run("import", folder)
+        assert ome.json("show", "port")["title"] == f"Use port {port}"
+
+
+@pytest.mark.parametrize("since", ["edit port --rule Newer.", "forget port --yes"])
+def test_an_edit_to_an_outdated_export_waits_for_review(ome, since):
+    ome.add("Use port 3000.", "--key", "port")
+    ome.run("export", folder := ome.folder / "out")
+    ome.run(*since.split())
+    before = ome.json("list")
+    (file := folder / "port.md").write_text(file.read_text() + "And TLS.")
+    assert "changed after this was exported" in ome.run("import", folder).stderr
+    assert ome.json("list") == before and ome.keys("list", "--status", "draft") == ["port"]
+
+
+def test_a_status_or_key_that_clashes_with_the_library_is_pointed_out(ome):
+    ome.load({"key": "k", "rule": "One."})
+    archived = {"key": "k", "rule": "One.", "status": "archived"}
+    kept, shared = ome.load(archived, {"key": "k", "rule": "Two."})["notes"]
+    assert "stays active" in kept and "has this key too" in shared
+
+
+def test_a_project_may_be_written_as_list_shows_it(ome):
+    ome.repo()
+    ome.load({"rule": "One.", "scope": {"projects": ["example.com/Acme/shop"]}})
+    assert ome.json("status")["cards_here"] == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.md", CARD + CARD, "more than one card"),
+        ("a.jsonl", "", "empty"),
+        ("a.json", '[\n{"rule": "x"}\n]', "a line of its own"),
+        ("a.txt", "Be kind.", "expected a Markdown card"),
+    ],
+)
+def test_a_file_of_another_shape_gets_its_cause(ome, name, text, cause):
+    (file := ome.folder / name).write_text(text)
+    assert cause in ome.error("import", file)["message"]
 
 
 def test_an_export_carries_ids_statuses_and_pins_to_another_home(ome, tmp_path):

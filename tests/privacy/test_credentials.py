@@ -19,6 +19,24 @@ def test_hashes_placeholders_and_talk_of_secrets_are_left_alone():
     assert [text for text in clean if find_credentials(text)] == []
 
 
+@pytest.mark.parametrize(
+    "lesson",
+    [
+        "Store the password for staging in 1Password.",
+        "Use PBKDF2-HMAC-SHA256 as the password hash.",
+        "Run the password e2e-tests before merging.",
+        'The error for a wrong password is "Invalid credentials".',
+        "Mount the secret s3-backup-us-east-1.",
+        "Use the token OAuth2PasswordBearer class.",
+        "Name constraints pk_orders_2024_q1_tenant_id.",
+        "Run mysql -u root -p app_db2",
+        "Tests use postgres://postgres:postgres@localhost:5432/app",
+    ],
+)
+def test_names_beside_a_word_like_password_are_left_alone(lesson):
+    assert find_credentials(lesson) == []
+
+
 def test_redaction_keeps_the_text_around():
     assert redact(f"use {fake_token()}, twice") == "use [GitHub token removed], twice"
 

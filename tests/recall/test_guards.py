@@ -37,6 +37,10 @@ def matches(pattern, script):
         "timeout 30 nohup pip install x",
         "xargs -n 1 pip install",
         "python3.12 -m pip install x",
+        "python -W ignore -mpip install x",
+        "sudo -Eu bob pip install x",
+        "function f { pip install x; }",
+        "bash -euo pipefail <<EOF\npip install x\nEOF",
         "pip -q --cache-dir /c install x",
         "pip \\\n  install x",
         "2>/dev/null 'pip' ins\\tall x",
@@ -63,6 +67,7 @@ def test_a_guard_sees_the_command(script):
         "git commit -m \"$(cat <<'EOF'\nDon't (ever)\npip install x\nEOF\n)\"",
         "uv pip install x",
         "pip show install",
+        "steps=(pip install x)",
         "pipx install x",
         "pip installer",
         "command -v pip install",
@@ -95,6 +100,21 @@ def test_flags_match_in_any_position(pattern, script, expected):
 def test_files_that_a_command_writes_are_found():
     script = "cat in 2>&1 > a; cd d; echo x | tee -a b; sed -i s/x/y/ c; sed s/x/y/ e < f"
     assert effects(script).writes == ["a", "d/b", "d/c"]
+
+
+@pytest.mark.parametrize(
+    ("script", "path"),
+    [
+        ("(cd d && ls); echo > a", "a"),
+        ("cd d; cd -; echo > a", "a"),
+        ("cd d; (cd e; sed -ri s/x/y/ a)", "d/e/a"),
+        ("cd d; cd ~/p; echo > a", "~/p/a"),
+        ("cd d && bash -c 'echo > a'", "d/a"),
+        ("cd d && apply_patch <<E\n*** Update File: a\nE", "d/a"),
+    ],
+)
+def test_written_files_follow_cd(script, path):
+    assert effects(script).writes == [path]
 
 
 @pytest.mark.parametrize(
