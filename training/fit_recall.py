@@ -81,8 +81,11 @@ def trials(name, home, settings):
         for case in cases:
             prompt = Prompt(case.prompt)
             meaning = meaning_of(memory, prompt)
+            shortlist = ranking.shortlist(index, prompt, meaning, Place())
             for size in (0, *SMALL_LIBRARIES):
-                library = small_library(everything, case, size, chance) if size else everything
+                library = everything
+                if size:
+                    library = small_library(everything, shortlist[:2], case, size, chance)
                 counts = Counter(term for e in library for term in words[e.number].weights)
                 rarity = Rarity(counts, len(library))
                 if not prompt.terms:
@@ -92,17 +95,20 @@ def trials(name, home, settings):
                         e for e in library if meaning or prompt.terms & {*words[e.number][0]}
                     ]
                 else:
-                    entries = ranking.shortlist(index, prompt, meaning, Place())
+                    entries = shortlist
                 rows = ranking.measure(index, prompt, meaning, entries, words, rarity)
                 keys = {entry.card.key for entry in library}
                 here = case._replace(expected=[key for key in case.expected if key in keys])
                 yield Trial(name, size, here, entries, rows)
 
 
-def small_library(everything, case, size, chance):
-    """People teach what their prompts are about, so half the time it holds the right card."""
+def small_library(everything, closest, case, size, chance):
+    """People teach what they work on, so the right card and a look-alike are there more often
+    than chance would have it."""
     right = [e for e in everything if e.card.key in case.expected[:1] and chance.random() < 0.5]
-    return right + chance.sample([e for e in everything if e not in right], size - len(right))
+    lures = [e for e in closest if e.card.key not in case.expected and chance.random() < 0.1]
+    chosen = (right + lures)[:size]
+    return chosen + chance.sample([e for e in everything if e not in chosen], size - len(chosen))
 
 
 def fold_of(text):
