@@ -8,7 +8,7 @@ from ome.cards.card import Card
 from ome.library.database import Database
 from ome.library.home import Home
 
-_VERSION = 1  # raise it when the schema, the terms or the vectors change: old indexes then rebuild
+_VERSION = 2  # raise it when the schema, the terms or the vectors change: old indexes then rebuild
 # `audiences`, `term_counts` and `guards` hold only the cards that may be recalled.
 _SCHEMA = """
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
@@ -28,6 +28,7 @@ CREATE TABLE newer_cards (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE problems (path TEXT PRIMARY KEY, line INTEGER, message TEXT) WITHOUT ROWID;
 CREATE TABLE aliases (new TEXT, old TEXT);
 CREATE TABLE audiences (card INTEGER, name TEXT, PRIMARY KEY (card, name)) WITHOUT ROWID;
+CREATE INDEX audiences_by_name ON audiences (name);
 CREATE TABLE guards (subject TEXT, card INTEGER, PRIMARY KEY (subject, card)) WITHOUT ROWID;
 CREATE TABLE term_counts (term TEXT PRIMARY KEY, cards INTEGER) WITHOUT ROWID;
 CREATE VIRTUAL TABLE terms USING fts5 (strong, plain, content = '', tokenize = 'ascii');
@@ -81,6 +82,10 @@ class Index(Database):
 
     def recallable_count(self) -> int:
         return int(self.value("SELECT count(*) FROM cards WHERE recallable"))
+
+    def count_in_scope(self, audiences: Iterable[str]) -> int:
+        sql = f"SELECT count(*) FROM audiences WHERE name {AMONG}"
+        return int(self.value(sql, listed(audiences)))
 
     def always(self) -> list[Entry]:
         return self.entries("number IN (SELECT number FROM cards WHERE recallable AND always = 1)")

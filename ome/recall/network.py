@@ -19,10 +19,11 @@ def fitted(name: str) -> Any:
         return json.load(file)
 
 
-def probability(network: Mapping[str, Any], features: Features) -> float:
+def probability(network: Mapping[str, Any], features: Features, handicap: float = 0) -> float:
+    """`handicap` is taken off the log-odds."""
     # Held to the range seen in fitting, beyond which the network's answers mean nothing.
     inputs = [min(max(features[name], low), high) for name, low, high in network["inputs"]]
-    logit: float = network["bias"]
+    logit: float = network["bias"] - handicap
     for outgoing, bias, *incoming in network["units"]:
         logit += outgoing * max(0.0, bias + sum(map(mul, incoming, inputs)))
     return 1 / (1 + math.exp(-max(logit, -30)))

@@ -1,12 +1,13 @@
 """Scoring cards for a prompt: a shortlist from the index, then one calibrated score for each."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ome.recall.index import Entry, Index
 from ome.recall.network import Features, fitted, probability
 from ome.recall.scope import Place, why_not_here
-from ome.recall.words import CardWords, Prompt, Rarity, word_features
+from ome.recall.words import REFERENCE_SIZE, CardWords, Prompt, Rarity, word_features
 
 if TYPE_CHECKING:
     from ome.recall.meaning import PromptMeaning
@@ -15,6 +16,8 @@ SHORTLIST = 10  # by words, and as many again by meaning
 _POSTINGS = 1500  # bounds a lookup's time, whatever the library's size
 _TRIGGER_SCORE = 0.6  # under the share of such matches that are right in the training sets
 _RIVALS = 5
+# More cards give more matches by chance. Past the fitted size, the odds fall by this power of it.
+_CHANCE_MATCHES = 0.2
 
 
 class Scored(NamedTuple):
@@ -32,8 +35,9 @@ def rank(
     counted = prompt.terms.union(*(each.weights for each in words.values()))
     rarity = Rarity(index.cards_with(counted), index.recallable_count())
     network = fitted("with_meaning" if meaning else "words_only")
+    excess = max(1, index.count_in_scope(place.audiences()) / REFERENCE_SIZE)
     scored = [
-        Scored(entry, score(network, features), features)
+        Scored(entry, score(network, features, _CHANCE_MATCHES * math.log(excess)), features)
         for entry, features in zip(
             entries, measure(index, prompt, meaning, entries, words, rarity), strict=True
         )
@@ -41,9 +45,9 @@ def rank(
     return sorted(scored, key=lambda each: (-each.score, -each.features["fit"], each.entry.id))
 
 
-def score(network: Mapping[str, object], features: Features) -> float:
+def score(network: Mapping[str, object], features: Features, handicap: float = 0) -> float:
     """A trigger said outright is the user's own instruction, so it sets a floor."""
-    return max(probability(network, features), _TRIGGER_SCORE * features["trigger_said"])
+    return max(probability(network, features, handicap), _TRIGGER_SCORE * features["trigger_said"])
 
 
 def shortlist(
