@@ -1,7 +1,7 @@
 """The file tree of a store, and the one place where its contents are verified."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from blake3 import blake3
 from ome.cards.card import Card
 from ome.cards.markdown import read_card
 from ome.cards.statement import Statement, read_statement
+from ome.cards.status import IN_USE, State
 from ome.errors import FormatError, NewerFormatError
 
 FOLDERS = ("cards/", "statements/")
@@ -40,6 +41,12 @@ def card_path(card_id: str) -> str:
 
 def statement_path(statement_id: str) -> str:
     return f"statements/{statement_id[:2]}/{statement_id}.json"
+
+
+def missing_cards(states: Mapping[str, State], absent: Iterable[str]) -> list[Problem]:
+    """A card's file may be absent, as after an erasure, unless the card is in use."""
+    wanted = [card_id for card_id in absent if states[card_id].status in IN_USE]
+    return [Problem(card_path(card_id), 1, "the card is missing") for card_id in wanted]
 
 
 def verify_files(files: Mapping[str, bytes]) -> Verified:

@@ -10,6 +10,7 @@ from ome.cards.trust import Trust
 
 # A card in several threads takes the first of these that any thread gives it.
 PRECEDENCE = ("active", "draft", "suspended", "archived", "erased", "untrusted")
+IN_USE = ("active", "draft")
 _TEAM_TYPES = ("activate", "archive", UNKNOWN)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from ome.cards.files import card_path
-from ome.cli.present import SHORT_ID, card_details, card_json, card_table, table
+from ome.cli.present import card_details, card_json, card_table, table
 from ome.cli.teach import Kind
 from ome.cli.terminal import Json, Ref, counted, emit, note, opened
 from ome.errors import OmeError
@@ -15,6 +15,7 @@ from ome.memory import browsing
 from ome.memory.core import Memory
 from ome.memory.refs import SOURCE, resolve
 from ome.privacy.inert import one_line, visible
+from ome.recall.index import SHORT_ID
 
 commands = typer.Typer()
 Status = Literal["active", "draft", "archived", "untrusted", "suspended", "all"]

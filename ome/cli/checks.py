@@ -12,11 +12,11 @@ from typing import Literal, NamedTuple
 from ome.cli.terminal import Terminal, counted, opened
 from ome.errors import OmeError
 from ome.hosts import installer
-from ome.hosts.base import EVENTS, Host, home_named_in
+from ome.hosts.base import EVENTS, Host, home_named_in, hooks_are_disabled
 from ome.hosts.hooks_file import HooksFile
 from ome.hosts.proof import prove
 from ome.hosts.registry import HOSTS
-from ome.library.checkouts import find_checkout
+from ome.library.checkouts import current_repo
 from ome.library.config import load_settings
 from ome.library.faults import log_file, recent_faults
 from ome.library.home import Home
@@ -88,7 +88,7 @@ def _home(home: Home, repair: bool) -> Findings:
 def _settings(home: Home, _repair: bool) -> Findings:
     if not load_settings(home)["guards.enabled"]:
         yield "warning", "guards are off; `ome config set guards.enabled true` turns them on"
-    if os.environ.get("OME_DISABLE", "0") not in ("", "0"):
+    if hooks_are_disabled():
         yield "warning", "OME_DISABLE is set, so hooks started from here do nothing; unset it"
     yield "ok", home.config if os.path.exists(home.config) else "all at their defaults"
 
@@ -148,9 +148,8 @@ def _journal(home: Home, _repair: bool) -> Findings:
 
 
 def _hooks(host: Host, home: Home, repair: bool) -> Findings:
-    checkout = find_checkout(os.getcwd())
     cure, connected = f"run `ome init --host {host.name}`", False
-    for path in installer.possible_files(host, home, checkout.root if checkout else None):
+    for path in installer.possible_files(host, home, current_repo()):
         file = HooksFile(path)
         if foreign := [hook for hook in file.hooks() if hook.ome_arguments and not hook.is_ours]:
             clash = "belongs to another tool named ome (Oh My Experience), and does nothing here"

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ome.cli.present import SHORT_ID, card_json, name_of
+from ome.cli.present import card_json, name_of
 from ome.cli.terminal import Json, Ref, Yes, emit, opened, require_consent
 from ome.errors import OmeError
 from ome.memory import editing
@@ -44,7 +44,7 @@ def forget(ref: Ref, yes: Yes = False, as_json: Json = False) -> None:
     with opened() as memory:
         entry = resolve(memory, ref)
         if not entry.latest:
-            advice = f"`ome history {entry.id[:SHORT_ID]}` shows the one that replaced it"
+            advice = f"`ome history {entry.short_id}` shows the one that replaced it"
             raise OmeError("not_in_use", f"{name_of(entry)} is an earlier revision; {advice}")
         require_consent(f"archive {name_of(entry)}", yes)
         (entry,) = editing.archive(memory, [entry], "outdated")
@@ -70,4 +70,4 @@ def _set_pinned(ref: str, pinned: bool, as_json: bool) -> None:
 
 
 def _archived_lines(entries: Sequence[Entry]) -> list[str]:
-    return [f"Archived {name_of(e)}; `ome approve {e.id[:SHORT_ID]}` restores it." for e in entries]
+    return [f"Archived {name_of(e)}; `ome approve {e.short_id}` restores it." for e in entries]

@@ -12,8 +12,6 @@ from ome.memory.refs import SOURCE
 from ome.privacy.inert import one_line
 from ome.recall.index import Entry
 
-SHORT_ID = 10
-
 
 def card_json(entry: Entry) -> dict[str, Any]:
     # A library card is vouched for by its owner, however many machines they have.
@@ -24,7 +22,7 @@ def card_json(entry: Entry) -> dict[str, Any]:
 
 
 def name_of(entry: Entry) -> str:
-    return f"{one_line(entry.card.key)} ({entry.id[:SHORT_ID]})"
+    return f"{one_line(entry.card.key)} ({entry.short_id})"
 
 
 def reach_of(card: Card) -> str:
@@ -36,7 +34,7 @@ def reach_of(card: Card) -> str:
 
 def card_table(entries: Sequence[Entry]) -> Iterator[str]:
     rows = [
-        [e.id[:SHORT_ID], one_line(e.card.key), _state(e), reach_of(e.card), one_line(e.card.title)]
+        [e.short_id, one_line(e.card.key), _state(e), reach_of(e.card), one_line(e.card.title)]
         for e in entries
     ]
     return table([["ID", "KEY", "STATUS", "APPLIES", "TITLE"], *rows] if rows else [])

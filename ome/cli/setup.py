@@ -24,7 +24,7 @@ from ome.hosts.base import Host
 from ome.hosts.hooks_file import HooksFile
 from ome.hosts.proof import prove
 from ome.hosts.registry import HOSTS
-from ome.library.checkouts import find_checkout
+from ome.library.checkouts import current_repo
 from ome.library.config import load_settings, save_setting
 from ome.library.home import Home
 from ome.recall.download import download_model, is_intact
@@ -51,7 +51,7 @@ def init(
         raise typer.BadParameter("--no-hosts excludes --host, and --no-model excludes --model-dir")
     home, folder = Home.locate(), model_dir_setting(model_dir)
     hosts = [] if no_hosts else _named(host) or installer.found_hosts()
-    root = _project_root() if project else None
+    root = current_repo() if project else None
     if project and not root:
         raise OmeError("no_project", "--project needs a git repo; run it inside one")
     plans = [installer.plan_install(each, home, root) for each in hosts]
@@ -97,7 +97,7 @@ def uninstall(
     home = Home.locate()
     files, unreadable = [], []
     for each in _named(host) or HOSTS.values():
-        for path in installer.possible_files(each, home, _project_root()):
+        for path in installer.possible_files(each, home, current_repo()):
             try:
                 files.append(HooksFile(path))
             except OmeError as fault:
@@ -166,8 +166,3 @@ def _named(names: Sequence[str] | None) -> list[Host]:
     if unknown := [name for name in names or () if name not in HOSTS]:
         raise typer.BadParameter(f"there is no host {unknown[0]!r}; use {' or '.join(HOSTS)}")
     return [HOSTS[name] for name in dict.fromkeys(names or ())]
-
-
-def _project_root() -> str | None:
-    checkout = find_checkout(os.getcwd())
-    return checkout.root if checkout else None

@@ -14,8 +14,9 @@ import typer
 from ome.cards.card import MAX_CARD_BYTES, Card
 from ome.cards.markdown import card_id, card_text
 from ome.cards.schema import build_card
+from ome.cards.status import IN_USE
 from ome.cards.typed import read_markdown
-from ome.cli.present import SHORT_ID, card_json, name_of, reach_of
+from ome.cli.present import card_json, name_of, reach_of
 from ome.cli.terminal import Json, Ref, ask, emit, interactive, note, opened
 from ome.errors import FormatError, OmeError
 from ome.memory import editing
@@ -87,7 +88,7 @@ def add(
         card = build_card(fields | {"scope": {"projects": projects}})
         card = card if key else editing.with_free_key(memory, card)
         existing = memory.index.by_id(card_id(card))
-        is_new = not existing or existing.status not in editing.IN_USE
+        is_new = not existing or existing.status not in IN_USE
         old, similar = resolve(memory, replaces) if replaces else None, []
         if is_new and not old:
             similar = _alike(memory, card)
@@ -99,7 +100,9 @@ def add(
             entry = editing.add(memory, card, draft=draft)
         _finish(memory, entry)
     if old and old.card.guard and not entry.card.guard:
-        note(f"The old revision had a guard and this one has none; see `ome edit {_ref(entry)}`.")
+        note(
+            f"The old revision had a guard and this one has none; see `ome edit {entry.short_id}`."
+        )
     verb = "Revised" if old else "Already have" if entry == existing else "Added"
     alike = [card_json(each.entry) | {"relation": each.relation} for each in similar]
     emit(as_json, card_json(entry) | {"similar": alike}, _added_lines(verb, entry, similar))
@@ -156,20 +159,16 @@ def _offer_to_replace(similar: Sequence[Similar]) -> Entry | None:
 def _added_lines(verb: str, entry: Entry, similar: Sequence[Similar]) -> Iterator[str]:
     yield f"{verb} {name_of(entry)}. Applies: {reach_of(entry.card)}."
     if entry.status == "draft":
-        yield f"It is a draft; `ome approve {_ref(entry)}` puts it to use."
+        yield f"It is a draft; `ome approve {entry.short_id}` puts it to use."
     for other, relation, _ in similar if not interactive() else ():
         yield f"It {relation} {name_of(other)}: {one_line(other.card.rule, 100)}"
-        yield f"  To replace that card: ome forget {_ref(other)} (or next time, add --replaces)"
+        yield f"  To replace that card: ome forget {other.short_id} (or next time, add --replaces)"
 
 
 def _finish(memory: Memory, entry: Entry) -> None:
     memory.complete_vectors()
     if not Block(LESSONS, memory.settings["recall.budget"]).could_hold(entry.card):
         note("warning: this rule is too long to inject whole; shorten it or give it a summary")
-
-
-def _ref(entry: Entry) -> str:
-    return entry.id[:SHORT_ID]
 
 
 def _in_editor(card: Card) -> Card:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from ome.errors import OmeError
-from ome.hosts.base import Host, Payload, bad_input, home_named_in
+from ome.hosts.base import Host, Payload, bad_input, home_named_in, hooks_are_disabled
 from ome.hosts.event import Event, Reply
 from ome.hosts.registry import HOSTS
 from ome.library.home import Home
@@ -29,7 +29,7 @@ def run_hook(arguments: Sequence[str]) -> NoReturn:
 
 
 def _answer(arguments: Sequence[str]) -> bytes:
-    if os.environ.get("OME_DISABLE", "0") not in ("", "0"):
+    if hooks_are_disabled():
         return b""
     home = Home.locate(home_named_in(arguments))
     host = HOSTS.get(arguments[0]) if arguments else None

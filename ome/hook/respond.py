@@ -12,7 +12,7 @@ from ome.memory.core import Memory, Observer, open_memory
 from ome.memory.healing import healing
 from ome.privacy.inert import one_line
 from ome.recall.block import BLOCKED, LESSONS, PAUSED, REMINDED, Block, binding_first
-from ome.recall.index import Entry
+from ome.recall.index import Entry, pinned_then_newest
 from ome.recall.scope import why_not_here
 
 _NAMED = 3  # cards in the user's line
@@ -53,7 +53,7 @@ def _at_start(memory: Memory, event: Event) -> Reply:
     always = [
         entry for entry in memory.index.always() if not why_not_here(entry.card, memory.place)
     ]
-    always = binding_first(sorted(always, key=lambda entry: (not entry.pinned, -entry.number)))
+    always = binding_first(pinned_then_newest(always))
     block = Block(LESSONS, memory.settings["recall.budget"])
     with closing(Journal(memory.home)) as journal, journal.transaction():
         carried = _still_needed(memory, journal, event) if event.reason == "compact" else []

@@ -80,6 +80,10 @@ class Host:
         return json.dumps(answer, ensure_ascii=False).encode() + b"\n" if answer else b""
 
 
+def hooks_are_disabled() -> bool:
+    return os.environ.get("OME_DISABLE", "0") not in ("", "0")
+
+
 def home_named_in(arguments: Sequence[str]) -> str:
     """The DIR of `ome hook HOST --home DIR`, or nothing."""
     return arguments[2] if len(arguments) > 2 and arguments[1] == "--home" else ""

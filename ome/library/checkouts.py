@@ -40,6 +40,12 @@ def find_checkout(folder: str) -> Checkout | None:
             return None
 
 
+def current_repo() -> str | None:
+    """The top folder of the checkout around the working folder."""
+    checkout = find_checkout(os.getcwd())
+    return checkout.root if checkout else None
+
+
 def common_git_dir(root: str) -> str:
     git_dir = os.path.join(root, ".git")
     if os.path.isfile(git_dir):  # a worktree or a submodule

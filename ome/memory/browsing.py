@@ -6,7 +6,7 @@ from ome.cards.statement import Statement
 from ome.cards.thread import Thread
 from ome.memory.core import Memory
 from ome.memory.recalling import meaning_of, place_of, score_cards
-from ome.recall.index import Entry
+from ome.recall.index import Entry, pinned_then_newest
 from ome.recall.indexer import indexed_trust, statements
 from ome.recall.network import Features
 from ome.recall.scope import why_not_here
@@ -30,10 +30,9 @@ class Explanation(NamedTuple):
 
 
 def list_cards(memory: Memory, status: str, kind: str | None) -> list[Entry]:
-    """Pinned first, then newest first."""
     where = "status != 'erased' AND ? IN (status, 'all')"
     entries = [e for e in memory.index.entries(where, status) if kind in (None, e.card.kind)]
-    return sorted(entries, key=lambda entry: (not entry.pinned, -entry.number))
+    return pinned_then_newest(entries)
 
 
 def count_by_status(memory: Memory) -> dict[str, int]:
@@ -48,9 +47,8 @@ def search(memory: Memory, text: str, limit: int) -> list[Entry]:
     words = index.words(entry.number for entry in found)
     # Having more of the words beats BM25's order, and being in use breaks ties.
     found.sort(key=lambda e: (-len(prompt.terms & words[e.number][0].keys()), e.status != "active"))
-    if not found and (
-        literal := prompt.text.strip()
-    ):  # part of a word, one character, or a stop word
+    if not found and (literal := prompt.text.strip()):
+        # It may be part of a word, one character, or a stop word.
         contain = "SELECT cards.number FROM cards, json_tree(content) WHERE type = 'text'"
         found = index.entries(f"number IN ({contain} AND instr(lower(atom), lower(?)))", literal)
     if prompt.terms and len(found) < limit and not foreign_share(text):

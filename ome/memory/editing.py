@@ -5,14 +5,12 @@ from collections.abc import Callable, Sequence
 from ome.cards.card import Card
 from ome.cards.markdown import card_id
 from ome.cards.schema import derive_title
-from ome.cards.status import library_states
+from ome.cards.status import IN_USE, library_states
 from ome.errors import OmeError
 from ome.memory.change import Change, changing
 from ome.memory.core import Memory
 from ome.recall.index import Entry
 from ome.recall.indexer import indexed_trust, statements
-
-IN_USE = ("active", "draft")
 
 
 def add(memory: Memory, card: Card, *, draft: bool = False) -> Entry:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from ome.cards.card import Card
 from ome.cards.files import Problem
 from ome.cards.markdown import card_id
+from ome.cards.status import IN_USE
 from ome.errors import OmeError
 from ome.memory.change import Change, changing
 from ome.memory.core import Memory
-from ome.memory.editing import IN_USE, as_revision, same_key, supersede
+from ome.memory.editing import as_revision, same_key, supersede
 from ome.memory.sources import Found
 from ome.recall.index import Entry
 from ome.recall.indexer import statements
@@ -85,7 +86,7 @@ class _Importer:
         self.result.unchanged.append(known.id)
         if found.typed.status not in ("", known.status) or found.typed.pinned > known.pinned:
             advice = "to change that, use `ome approve`, `forget` or `pin`"
-            self.note(found, f"{known.id[:10]} stays {known.status}; {advice}")
+            self.note(found, f"{known.short_id} stays {known.status}; {advice}")
 
     def revise(self, found: Found, base: Entry, card: Card, status: str) -> None:
         new_id = self.change.put(card)
@@ -105,7 +106,7 @@ class _Importer:
         if status == "archived":
             self.change.continue_thread(thread, "archive", new_id, reason="outdated")
         elif rivals := same_key(self.memory, card):
-            older = rivals[0].id[:10]
+            older = rivals[0].short_id
             self.note(found, f"{older} has this key too; if it is outdated, `ome forget {older}`")
         if found.typed.pinned:
             self.change.continue_thread(thread, "pin", new_id)

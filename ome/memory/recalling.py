@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from ome.memory.core import Memory
@@ -17,9 +16,9 @@ if TYPE_CHECKING:
 _MAX_MENTIONS = 40
 
 
-def recall(memory: Memory, text: str, seen: Collection[str] = ()) -> Selection:
+def recall(memory: Memory, text: str) -> Selection:
     prompt = Prompt(text)
-    return select(prompt, score_cards(memory, prompt), memory.settings, seen)
+    return select(prompt, score_cards(memory, prompt), memory.settings)
 
 
 def score_cards(memory: Memory, prompt: Prompt) -> list[Scored]:

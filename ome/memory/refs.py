@@ -11,11 +11,11 @@ from ome.recall.scope import EVERYWHERE, audiences
 
 SOURCE = "library"
 # Revisions share a key, so a command says which statuses it would rather have.
-IN_USE = (("active",), ("draft",))
+ACTIVE_FIRST = (("active",), ("draft",))
 AWAITING_REVIEW = (("draft", "untrusted"), ("active",))
 
 
-def resolve(memory: Memory, ref: str, prefer: Sequence[Sequence[str]] = IN_USE) -> Entry:
+def resolve(memory: Memory, ref: str, prefer: Sequence[Sequence[str]] = ACTIVE_FIRST) -> Entry:
     ref = unicodedata.normalize("NFC", ref.strip().encode(errors="replace").decode())
     index = memory.index
     keyed = index.entries("key = ?", ref) or index.entries(

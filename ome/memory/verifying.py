@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ome.cards.files import Problem, card_path, verify_files
+from ome.cards.files import Problem, card_path, missing_cards, verify_files
 from ome.cards.sshsig import fingerprint
 from ome.cards.status import library_states
 from ome.cards.trust import compute_trust
@@ -24,7 +24,6 @@ def verify_library(home: Home) -> Audit:
     problems = found.problems + changes.unreadable
     trust = compute_trust(found.statements, fingerprint(machine_key(home).verify_key))
     named = {*changes.files, *(problem.path for problem in problems)}
-    for card, state in library_states(found.statements, trust, found.newer_cards).items():
-        if state.status in ("active", "draft") and card_path(card) not in named:
-            problems.append(Problem(card_path(card), 1, "the card is missing"))
+    states = library_states(found.statements, trust, found.newer_cards)
+    problems += missing_cards(states, (card for card in states if card_path(card) not in named))
     return Audit(len(found.cards) + len(found.newer_cards), len(found.statements), sorted(problems))

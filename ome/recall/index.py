@@ -37,6 +37,7 @@ CREATE TABLE vectors (
     card INTEGER PRIMARY KEY, occasion BLOB, facets BLOB, exceptions BLOB, pieces BLOB,
     piece_weights BLOB)
 """
+SHORT_ID = 10  # digits
 AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -50,6 +51,10 @@ class Entry(NamedTuple):
     conflict: bool
     recallable: bool
     card: Card
+
+    @property
+    def short_id(self) -> str:
+        return self.id[:SHORT_ID]
 
 
 class Index(Database):
@@ -153,6 +158,10 @@ class Index(Database):
     def without_vectors(self) -> list[int]:
         rows = self.rows("SELECT card FROM audiences EXCEPT SELECT card FROM whole_vectors")
         return [number for (number,) in rows]
+
+
+def pinned_then_newest(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda entry: (not entry.pinned, -entry.number))
 
 
 def listed(values: Iterable[object]) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from ome.cards.card import Card
-from ome.cards.files import Problem, Verified, card_path, verify_files
+from ome.cards.files import Problem, Verified, card_path, missing_cards, verify_files
 from ome.cards.statement import LIBRARY, Statement
 from ome.cards.status import State, library_states
 from ome.cards.trust import Trust, compute_trust
@@ -146,8 +146,7 @@ def _restate(index: Index, trust: Trust, cards: set[str] | None) -> None:
         _set_recallable(index, some, recallable)
 
     absent = (states.keys() if cards is None else cards & states.keys()) - {e.id for e in entries}
-    wanted = [card_id for card_id in absent if states[card_id].status in ("active", "draft")]
-    _note_problems(index, [Problem(card_path(each), 1, "the card is missing") for each in wanted])
+    _note_problems(index, missing_cards(states, absent))
 
 
 def _set_recallable(index: Index, entries: Sequence[Entry], recallable: bool) -> None:

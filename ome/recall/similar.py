@@ -39,15 +39,17 @@ def similar_cards(
         meaning = PromptMeaning(encoder, prompt)
     # Without the library's counts: among few cards, the very words that two share look common.
     rarity = Rarity({}, 0)
+    entries = shortlist(index, prompt, meaning, place)
+    cosines = [0.0] * len(entries)
+    if encoder and meaning and entries:
+        encoded = encoder.encode([_gist(entry.card) for entry in entries])
+        cosines = [float(each.whole @ meaning.parts[0]) for each in encoded]
     found = []
-    for entry in shortlist(index, prompt, meaning, place):
+    for entry, cosine in zip(entries, cosines, strict=True):
         other = entry.card
         words = max(
             _overlap(card.rule, other.rule, rarity), _overlap(card.title, other.title, rarity)
         )
-        cosine = 0.0
-        if encoder and meaning:
-            cosine = float(encoder.encode([_gist(other)])[0].whole @ meaning.parts[0])
         related = words >= _OPPOSED_IN_WORDS or cosine >= _OPPOSED_IN_MEANING
         if related and (_forbids(card.rule, other.rule) or _forbids(other.rule, card.rule)):
             found.append(Similar(entry, "contradicts", max(words, cosine)))
