@@ -1,0 +1,81 @@
+"""Finding the numeric addresses of machines, but not those every network shares."""
+
+import re
+from ipaddress import ip_address, ip_network
+
+from ome.privacy.rules import HERE, Rule, cue, words
+
+_SHARED_RANGES = [
+    ip_network(network)
+    for network in words("""
+        0.0.0.0/8 127.0.0.0/8 169.254.0.0/16 224.0.0.0/3 192.0.2.0/24 198.51.100.0/24
+        203.0.113.0/24 198.18.0.0/15 ::/8 2001:db8::/32 ff00::/8 fe80::/112 64:ff9b::/96
+        2001:4860:4860::/48 2606:4700:4700::/48 fd00:ec2::/32
+    """)
+]
+# Public resolvers, and the defaults of routers, emulators, Docker and Kubernetes.
+_WELL_KNOWN = words("""
+    8.8.8.8 8.8.4.4 1.1.1.1 1.0.0.1 9.9.9.9 149.112.112.112 208.67.222.222 208.67.220.220 1.2.3.4
+    114.114.114.114 223.5.5.5 223.6.6.6 119.29.29.29 93.184.216.34 168.63.129.16 100.100.100.100
+    100.100.100.200 10.0.0.1 10.0.2.2 10.0.2.15 10.0.3.2 10.96.0.1 10.96.0.10 10.43.0.10 172.17.0.1
+    172.17.0.2 172.18.0.1 192.168.0.1 192.168.1.1 192.168.49.2 192.168.56.1 192.168.65.254
+    10.255.255.255 172.31.255.255 192.168.255.255 192.168.0.0 192.168.1.0
+""")
+_IPV4 = r"(?<![A-Za-z\d.])(?:\d{1,3}\.){3}\d{1,3}(?![A-Za-z\d]|\.\d)"
+_IPV6 = (
+    r"(?i)(?<![\w:.])(?<![\w]\[(?=\d{1,4}::))[\da-f]{4}(?::[\da-f]{0,4}){2,7}(?<![^:]:)(?![\w]|:\w)"
+)
+_VERSION_TALK = (
+    cue("version ver release build firmware driver sdk section clause oid upgrade pin", "版本 升级")
+    + rf"(?: is| to| from|\W{{1,4}}|[到至为是号]){{0,2}}{HERE}|[=~<>]={HERE}"
+)
+_NETWORK_TALK = (
+    cue("ip address host server ssh ping firewall dns connect allow", "地址 服务器")
+    + rf"|(?://|@){HERE}|{HERE}[:/]\d"
+)
+
+
+def _is_somebodys(text: str) -> bool:
+    try:
+        address = ip_address(text)
+    except ValueError:
+        return False
+    whole_range = text.endswith(".0.0") or re.fullmatch(r"\w+::1?", text)
+    shared = text in _WELL_KNOWN or any(address in network for network in _SHARED_RANGES)
+    return not (whole_range or shared)
+
+
+def _is_no_version(text: str) -> bool:
+    """Versions have small numbers in the middle, which few public addresses do."""
+    if not _is_somebodys(text):
+        return False
+    first, second, third, _ = map(int, text.split("."))
+    return ip_address(text).is_private or (second > 12 and first > 9) or third > 30
+
+
+def _is_routable(text: str) -> bool:
+    return text[0] in "23fF" and _is_somebodys(text)
+
+
+def _is_hardware(text: str) -> bool:
+    digits = re.sub("[:-]", "", text.lower())
+    return len(set(digits)) > 3 and digits not in ("001122334455", "aabbccddeeff", "0123456789ab")
+
+
+RULES = [
+    Rule("ip", _IPV4, _is_no_version, unless=_VERSION_TALK),
+    Rule(
+        "ip",
+        _IPV4,
+        _is_somebodys,
+        near=_NETWORK_TALK,
+        unless=rf"{_VERSION_TALK}|(?-i:[A-Z]\w*[a-z]) {HERE}",
+    ),
+    Rule("ip", _IPV6, _is_routable),
+    Rule("host", r"\b(?:ip|ec2)(?:-\d{1,3}){4}\b"),
+    Rule(
+        "mac",
+        r"(?i)(?<![\w:-])[\da-f]{2}([:-])(?:[\da-f]{2}\1){4}[\da-f]{2}(?!\w|[:-]\w)",
+        _is_hardware,
+    ),
+]

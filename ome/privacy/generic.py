@@ -1,0 +1,78 @@
+"""Names that identify nobody: stand-ins, roles, stock accounts and well-known public names."""
+
+import re
+
+from ome.privacy.rules import words
+
+_STAND_INS = words("""
+    a an the my your our some any this other new old x y z xx xxx xyz abc foo bar baz qux example
+    sample demo dummy fake mock placeholder name username user users usr me you yourself someone
+    somebody owner org organization company corp team group account id tenant domain host hostname
+    project repo repository bucket subdomain site here alice bob john jane doe first last email
+    workspace namespace resource region address path to nom login profile
+""")
+_ROLES = words("""
+    root admin administrator guest default public shared all nobody test tests testing main master
+    app apps application api web www src lib bin code work home tmp temp data dev devel development
+    developer local localhost localdomain prod production staging stage sandbox build builder ci
+    deploy service services svc server client backend frontend core docs doc config scripts tools
+    utils common db database cache worker cluster internal private desktop laptop computer machine
+    pc mac macbook pro air linux windows index assets static logs backup backups uploads files
+    images media state projects repos package packages system com net io git ssh ftp sftp mail
+    printer router gateway metadata compute container containers vm node dashboard settings page
+""")
+_STOCK = words("""
+    ubuntu debian centos fedora alpine ec2 pi raspberrypi vagrant runner runneradmin circleci
+    travis jenkins gitlab github bitbucket docker podman kubernetes kube dns minikube k3d lima vscode
+    codespace codespaces gitpod coder jovyan linuxbrew postgres mysql redis nginx airflow nonroot
+    appuser azureuser cloud google vsts opc sagemaker hadoop spark terraform python wsl
+""")
+_GENERIC = _STAND_INS | _ROLES | _STOCK
+
+_PUBLIC_OWNERS = words("""
+    actions adoptium airbnb alibaba amazon anaconda android angular ansible anthropic anthropics
+    apache apple archlinux argoproj astral-sh atlassian aws awslabs azure babel bazelbuild bitnami
+    burntsushi cli cloudflare cncf conda conda-forge confluent containerd containers cypress
+    cypress-io datadog debian denoland dependabot digitalocean django docker dotnet eclipse elastic
+    electron encode envoyproxy eslint evanw expo expressjs facebook facebookresearch fastapi flutter
+    getsentry gin-gonic git github gitlab gitlab-org gnome go-sql-driver go-yaml gohugoio golang
+    golangci google googleapis googlecloudplatform gorilla gradle grafana grpc hashicorp helm heroku
+    homebrew huggingface ibm intel istio jackc java jenkins jenkinsci jestjs jetbrains jqlang
+    junegunn jupyter k8s kubernetes kubernetes-sigs langchain-ai laravel letsencrypt llvm
+    matplotlib maven meta-llama microsoft microsoftonline moby mongodb mozilla mui mysql neovim
+    nestjs netflix nginx nixos nodejs npm npmjs nuxt nvidia nvm-sh octocat ohmyzsh open-telemetry
+    openai opencontainers openjdk openssl oracle oven-sh pallets pandas-dev paypal pkg pnpm postgres
+    pre-commit prettier prisma prometheus protocolbuffers psf pyca pycqa pydantic pyenv pypa pypi
+    pytest-dev python python-poetry pytorch qq rails rbenv redhat redis remix-run renovatebot ruby
+    rust-lang scikit-learn serde-rs sharkdp shopify sindresorhus sirupsen slack sonatype spf13
+    spring spring-projects square stretchr stripe supabase sveltejs swiftlang tailwindlabs tanstack
+    tencent tensorflow terraform tiangolo tokio-rs torvalds twilio twitter uber-go ubuntu vercel
+    vitejs vitest-dev vuejs webpack yarnpkg
+""")
+_EXAMPLE_DOMAINS = words("example invalid test localhost acme contoso fabrikam")
+
+
+def is_generic(name: str) -> bool:
+    """Made only of words that anybody might use, as `my-app`, `yourname` and `user1` are."""
+    parts = re.findall(r"[^\W_]+", name.lower())
+    return all(map(_is_generic_word, parts))
+
+
+def is_specific(name: str) -> bool:
+    """Neither generic, nor a slot such as `OWNER`, `$USER` or `{name}`."""
+    return not (is_generic(name) or re.match(r"[$%<{\[*:]", name))
+
+
+def is_public_owner(name: str) -> bool:
+    return name.lower() in _PUBLIC_OWNERS
+
+
+def is_example_domain(domain: str) -> bool:
+    labels = domain.lower().split(".")[-2:]
+    stand_in = re.sub(r"^(?:my|your|some)-?", "", labels[0]) in _STAND_INS
+    return stand_in or ".example." in f".{domain}." or not _EXAMPLE_DOMAINS.isdisjoint(labels)
+
+
+def _is_generic_word(word: str) -> bool:
+    stem = re.sub(r"^(?:my|your|our|some|test|dev|new)|\d$", "", word)
+    return word in _GENERIC or stem in _GENERIC or not stem
