@@ -2,6 +2,8 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
+from tests.pool.community import Community
+from tests.pool.git_server import GitServer
 from tests.support import Machine, need
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
@@ -11,6 +13,18 @@ settings.load_profile("repeatable")
 @pytest.fixture
 def ome(tmp_path):
     return Machine(tmp_path)
+
+
+@pytest.fixture
+def pool(tmp_path):
+    return Community(tmp_path / "served" / "maya" / "pool.git")
+
+
+@pytest.fixture
+def server(pool):
+    with GitServer(pool.folder.parents[1]) as running:
+        pool.url = f"{running.url}/maya/pool.git"
+        yield running
 
 
 @pytest.fixture(scope="session")

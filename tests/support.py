@@ -7,6 +7,7 @@ import select
 import shutil
 import subprocess
 import sysconfig
+import termios
 from pathlib import Path
 
 import pytest
@@ -98,6 +99,10 @@ class Machine:
                 screen += os.read(ours, 65536)
                 if screen.endswith(b"]: "):
                     os.write(ours, left.pop(0).encode() + b"\n")
+                elif screen.endswith(b"[q]uit: "):
+                    while termios.tcgetattr(theirs)[3] & termios.ICANON:  # or it is discarded
+                        select.select([], [], [], 0.01)
+                    os.write(ours, left.pop(0).encode())
         os.close(ours)
         os.close(theirs)
         assert (process.returncode, left) == (0, []), screen

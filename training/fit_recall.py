@@ -24,7 +24,7 @@ from ome.library.config import load_settings
 from ome.library.home import Home
 from ome.library.settings import DEFAULTS
 from ome.memory.evaluation import read_cases, tally, temporary_library
-from ome.memory.recalling import meaning_of
+from ome.memory.recalling import Question
 from ome.recall import network, ranking
 from ome.recall.encoder import Encoder
 from ome.recall.meaning import card_texts
@@ -79,8 +79,8 @@ def trials(name, home, settings):
         index, everything = memory.index, memory.index.entries()
         words = {n: CardWords(*row) for n, row in index.words(e.number for e in everything).items()}
         for case in cases:
-            prompt = Prompt(case.prompt)
-            meaning = meaning_of(memory, prompt)
+            question = Question(memory, case.prompt)
+            prompt, meaning = question.prompt, question.meaning
             shortlist = ranking.shortlist(index, prompt, meaning, Place())
             for size in (0, *SMALL_LIBRARIES):
                 library = everything

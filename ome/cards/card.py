@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 FORMAT = 1
 MAX_CARD_BYTES = 32 * 1024
+ACCOUNT = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"  # what a signer is called in a pool
 
 KINDS = ("lesson", "preference", "constraint", "decision", "pattern", "term", "task")
 ALWAYS_BY_DEFAULT = ("preference", "constraint")

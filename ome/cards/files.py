@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from blake3 import blake3
+from nacl.signing import SigningKey
 
+from ome.cards import sshsig
 from ome.cards.card import Card
 from ome.cards.markdown import read_card
-from ome.cards.statement import Statement, read_statement
+from ome.cards.statement import Statement, read_statement, write_statement
 from ome.cards.status import IN_USE, State
 from ome.errors import FormatError, NewerFormatError
 
@@ -43,6 +45,19 @@ def statement_path(statement_id: str) -> str:
     return f"statements/{statement_id[:2]}/{statement_id}.json"
 
 
+def signed_statement(key: SigningKey, fields: Mapping[str, Any]) -> tuple[str, dict[str, bytes]]:
+    """Its id, and its two files."""
+    data = write_statement({**fields, "signer": sshsig.fingerprint(key.verify_key)})
+    path = statement_path(statement_id := blake3(data).hexdigest())
+    return statement_id, {path: data, f"{path}.sig": sshsig.sign(key, data)}
+
+
+def id_in(path: str) -> str:
+    """Empty if no card or statement could have this path."""
+    named = _PATH.fullmatch(path)
+    return named[3] if named and named[4] in _SUFFIXES[named[1]] else ""
+
+
 def missing_cards(states: Mapping[str, State], absent: Iterable[str]) -> list[Problem]:
     """A card's file may be absent, as after an erasure, unless the card is in use."""
     wanted = [card_id for card_id in absent if states[card_id].status in IN_USE]
@@ -61,16 +76,15 @@ def verify_files(files: Mapping[str, bytes]) -> Verified:
 
 
 def _verify_file(path: str, files: Mapping[str, bytes], found: Verified) -> None:
-    named = _PATH.fullmatch(path)
-    if not named or named[4] not in _SUFFIXES[named[1]]:
+    claimed, data = id_in(path), files[path]
+    if not claimed:
         raise FormatError("not named after a BLAKE3 id")
-    claimed, suffix, data = named[3], named[4], files[path]
-    if suffix == ".json.sig":
+    if path.endswith(".sig"):
         if path.removesuffix(".sig") not in files:
             raise FormatError("a signature without its statement")
     elif blake3(data).hexdigest() != claimed:
         raise FormatError("wrong hash: the file was changed after it was named")
-    elif suffix == ".json":
+    elif path.endswith(".json"):
         if path + ".sig" not in files:
             raise FormatError("the signature is missing")
         found.statements.append(read_statement(data, files[path + ".sig"]))

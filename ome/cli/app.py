@@ -9,7 +9,22 @@ from typing import Annotated
 import typer
 
 from ome import __version__
-from ome.cli import browse, decide, demo, health, recall, settings, setup, teach, transfer
+from ome.cli import (
+    browse,
+    contribute,
+    decide,
+    demo,
+    health,
+    pool,
+    recall,
+    review,
+    scrub,
+    settings,
+    setup,
+    sync,
+    teach,
+    transfer,
+)
 from ome.cli.terminal import Terminal, emit, error_document, note
 from ome.errors import OmeError
 from ome.library.home import Home
@@ -21,8 +36,22 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
 )
-for group in (setup, demo, teach, browse, decide, transfer, recall, health):
+for group in (
+    setup,
+    demo,
+    teach,
+    browse,
+    review,
+    decide,
+    transfer,
+    recall,
+    sync,
+    contribute,
+    scrub,
+    health,
+):
     app.add_typer(group.commands)
+app.add_typer(pool.commands, name="pool")
 app.add_typer(settings.commands, name="config")
 
 

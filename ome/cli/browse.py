@@ -6,16 +6,17 @@ from typing import Annotated, Any, Literal
 import typer
 
 from ome.cards.files import card_path
+from ome.cli.dossier import Dossier
 from ome.cli.present import card_details, card_json, card_table, table
 from ome.cli.teach import Kind
 from ome.cli.terminal import Json, Ref, counted, emit, note, opened
-from ome.errors import OmeError
 from ome.library.store import open_store
-from ome.memory import browsing
+from ome.memory import browsing, searching
 from ome.memory.core import Memory
-from ome.memory.refs import SOURCE, resolve
+from ome.memory.inbox import published_bytes
+from ome.memory.refs import resolve, resolve_anywhere
 from ome.privacy.inert import one_line, visible
-from ome.recall.index import SHORT_ID
+from ome.recall.index import LIBRARY_SOURCE, SHORT_ID
 
 commands = typer.Typer()
 Status = Literal["active", "draft", "archived", "untrusted", "suspended", "all"]
@@ -23,21 +24,29 @@ Status = Literal["active", "draft", "archived", "untrusted", "suspended", "all"]
 
 @commands.command("list")
 def list_cards(
-    status: Annotated[Status, typer.Option(help="Which cards.")] = "active",
+    status: Annotated[
+        Status | None, typer.Option(help="Active unless given; for a pool, all.")
+    ] = None,
     kind: Annotated[Kind | None, typer.Option(help="Only this kind.")] = None,
-    source: Annotated[str, typer.Option(metavar="NAME", help="Where they are kept.")] = SOURCE,
+    source: Annotated[
+        str, typer.Option(metavar="NAME", help="The library, or a pool.")
+    ] = LIBRARY_SOURCE,
     as_json: Json = False,
 ) -> None:
-    """List cards, in every project."""
-    if source != SOURCE:
-        raise OmeError("not_found", f"there is no source {source!r}; use {SOURCE!r}")
+    """List cards, in every project. A pool's come best signed first."""
+    own = source == LIBRARY_SOURCE
+    status = status or ("active" if own else "all")
     with opened() as memory:
-        entries = browsing.list_cards(memory, status, kind)
-        if status == "active" and not as_json:
+        entries = browsing.list_cards(memory, source, status, kind)
+        if own and status == "active" and not as_json:
             mention_unlisted(memory, "draft", "untrusted", "suspended")
         _name_skipped_files(memory)
-    lines = list(card_table(entries)) or ['No such cards. Teach one with `ome add "RULE"`.']
-    emit(as_json, list(map(card_json, entries)), lines)
+    advice = 'Teach one with `ome add "RULE"`' if own else "`ome sync` looks for new ones"
+    emit(
+        as_json,
+        list(map(card_json, entries)),
+        list(card_table(entries)) or [f"No such cards. {advice}."],
+    )
 
 
 @commands.command()
@@ -46,9 +55,9 @@ def search(
     limit: Annotated[int, typer.Option(min=1, max=10_000, help="The most cards to show.")] = 20,
     as_json: Json = False,
 ) -> None:
-    """Find cards of any status, in every project."""
+    """Find cards of any status, in every project and pool."""
     with opened() as memory:
-        entries = browsing.search(memory, " ".join(text), limit)
+        entries = searching.search(memory, " ".join(text), limit)
         _name_skipped_files(memory)
     lines = list(card_table(entries)) or ["No card matches. Try other words, or `ome list`."]
     emit(as_json, list(map(card_json, entries)), lines)
@@ -62,12 +71,19 @@ def show(
 ) -> None:
     """Show one card."""
     with opened() as memory:
-        entry = resolve(memory, ref)
+        entry = resolve_anywhere(memory, ref)
         if not raw:
-            emit(as_json, card_json(entry), card_details(entry))
+            if entry.is_pooled:
+                dossier = Dossier.of(memory, entry)
+                emit(as_json, dossier.json(), dossier.lines())
+            else:
+                emit(as_json, card_json(entry), card_details(entry))
             return
-        with open_store(memory.home) as store:
-            data = store.read(card_path(entry.id))
+        if entry.is_pooled:
+            data = published_bytes(memory, entry)
+        else:
+            with open_store(memory.home) as store:
+                data = store.read(card_path(entry.id))
     if as_json:
         emit(as_json, card_json(entry) | {"raw": data.decode()}, [])
     else:

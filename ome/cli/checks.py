@@ -23,6 +23,7 @@ from ome.library.home import Home
 from ome.library.journal import Journal
 from ome.memory.browsing import count_by_status
 from ome.memory.healing import healing
+from ome.memory.pooled import takedown_notice, taken_down
 from ome.memory.verifying import verify_library
 from ome.recall.download import download_model, is_intact
 from ome.recall.model import find_model, model_folder
@@ -46,6 +47,7 @@ def run_checks(home: Home, repair: bool) -> list[Check]:
         "index": _index,
         "model": _model,
         "journal": _journal,
+        "pools": _pools,
         **{host.name: partial(_hooks, host) for host in HOSTS.values()},
         "command": _command,
         "log": _log,
@@ -145,6 +147,19 @@ def _journal(home: Home, _repair: bool) -> Findings:
     with closing(Journal(home)) as journal:
         journal.check()
     yield "ok", "readable"
+
+
+def _pools(_home: Home, repair: bool) -> Findings:
+    with opened() as memory:
+        for pool in memory.pools:
+            pool.check()
+            for entry in taken_down(memory, pool):
+                yield "warning", takedown_notice(pool, entry)
+            if fault := pool.fact("fault"):
+                yield "warning", f"the last sync of {pool.source} failed: {fault}"
+            if repair:
+                memory.complete_vectors(pool)
+            yield "ok", f"{pool.source} offers {counted(pool.offered_count(), 'card')}"
 
 
 def _hooks(host: Host, home: Home, repair: bool) -> Findings:

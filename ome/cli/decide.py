@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from ome.cli.present import card_json, name_of
-from ome.cli.terminal import Json, Ref, Yes, emit, opened, require_consent
+from ome.cli.terminal import Json, Ref, Yes, emit, note, opened, require_consent
 from ome.errors import OmeError
-from ome.memory import editing
-from ome.memory.refs import AWAITING_REVIEW, resolve
+from ome.memory import editing, inbox
+from ome.memory.refs import AWAITING_REVIEW, resolve, resolve_anywhere
+from ome.privacy.suspicion import suspicions
 from ome.recall.index import Entry
 
 commands = typer.Typer()
@@ -18,23 +19,28 @@ Refs = Annotated[list[str], typer.Argument(metavar="REF...", help="Id prefixes o
 
 @commands.command()
 def approve(refs: Refs, as_json: Json = False) -> None:
-    """Put drafts to use. Also restores archived cards and earlier revisions."""
+    """Put drafts and pool cards to use. Also restores archived cards and earlier revisions."""
     with opened() as memory:
-        entries = editing.approve(memory, [resolve(memory, ref, AWAITING_REVIEW) for ref in refs])
+        chosen = [resolve_anywhere(memory, ref, AWAITING_REVIEW) for ref in refs]
+        entries = inbox.approve(memory, chosen)
+        for entry in chosen:
+            for found in suspicions(entry.card) if entry.status == "untrusted" else ():
+                cure = f"if you did not expect that, run `ome forget {entry.short_id}`"
+                note(f"warning: {name_of(entry)} {found.reason}; {cure}")
         memory.complete_vectors()
     emit(as_json, list(map(card_json, entries)), [f"{name_of(e)} is {e.status}." for e in entries])
 
 
 @commands.command()
 def reject(refs: Refs, as_json: Json = False) -> None:
-    """Turn drafts down. Rejecting a revision leaves the active one in use."""
+    """Turn drafts and pool cards down. Rejecting a revision leaves the active one in use."""
     with opened() as memory:
-        chosen = [resolve(memory, ref, AWAITING_REVIEW) for ref in refs]
+        chosen = [resolve_anywhere(memory, ref, AWAITING_REVIEW) for ref in refs]
         for entry, ref in zip(chosen, refs, strict=True):
             # Or rejecting a draft twice would go on to the active card that shares its key.
             if entry.status == "active" and not entry.id.startswith(ref.lower()):
                 raise OmeError("not_a_draft", f"{ref} is active; `ome forget {ref}` archives it")
-        entries = editing.archive(memory, chosen, "rejected")
+        entries = inbox.reject(memory, chosen)
     emit(as_json, list(map(card_json, entries)), _archived_lines(entries))
 
 

@@ -8,6 +8,7 @@ import textwrap
 from typing import Any
 
 import typer
+from dulwich.refs import Ref
 from dulwich.repo import Repo
 
 from ome.cli.terminal import Json, emit
@@ -17,9 +18,12 @@ from ome.hosts.proof import call_hook, isolated_environment
 from ome.hosts.registry import HOSTS
 from ome.library.config import load_settings, save_setting
 from ome.library.home import Home
+from ome.library.objects import MAIN
 from ome.recall.model import find_model
 
 commands = typer.Typer()
+_RELATED = "add httpx as a Python dependency"
+_WIDTH = 80
 _LESSON = [
     "Add Python packages with `uv add NAME`. pip leaves uv.lock behind, and CI then fails.",
     *("--key", "use-uv"),
@@ -33,32 +37,65 @@ def demo(as_json: Json = False) -> None:
     """Show the whole loop in a throwaway home. Nothing of yours is touched."""
     real = Home.locate()
     model = find_model(real, load_settings(real))
+    steps: list[dict[str, str]] = []
     with tempfile.TemporaryDirectory(prefix="ome-demo-") as scratch:
-        stage = _Stage(scratch, as_json)
+        stage = _Stage(scratch, "ann", "shop", steps, as_json)
         if model:
             save_setting(stage.home, "recall.model_dir", model.folder)
         stage.run("Teach a lesson, once.", "add", *_LESSON)
-        related = "add httpx as a Python dependency"
-        stage.prompt("A prompt that it applies to brings it to the model.", "monday", related)
+        stage.prompt("A prompt that it applies to brings it to the model.", "monday", _RELATED)
         stage.prompt("Any other prompt brings nothing.", "tuesday", "rename the Cart class")
         install = "cd api && pip install httpx"
         stage.tool("Its guard acts even when no prompt mentioned it.", "tuesday", install)
         stage.tool("A guard is a reminder, so a second try goes ahead.", "tuesday", install)
         stage.run("The card is addressed by its hash and signed, in a git repo.", "verify")
-    emit(as_json, stage.steps, ["To use it for real, run `ome init`."])
+        _share(stage, _Stage(scratch, "sam", "blog", steps, as_json))
+    emit(as_json, steps, ["To use it for real, run `ome init`."])
+
+
+def _share(ann: "_Stage", sam: "_Stage") -> None:
+    pool = os.path.join(os.pardir, "pool")
+    ann.run("A pool is a git repo through which people share lessons.", "pool", "init", pool)
+    ann.call("pool", "add", "friends", pool)
+    ann.run("Ann offers hers: scrubbed, signed and pushed.", "contribute", "use-uv", "--yes")
+    with Repo(os.path.join(ann.project, pool)) as repo:  # the maintainer's merge
+        (proposed,) = repo.refs.as_dict(Ref(b"refs/heads/ome")).values()
+        repo.refs[MAIN] = proposed
+    sam.run("Once it is merged, Sam joins from another machine.", "pool", "add", "friends", pool)
+    sam.prompt(
+        "A pool's card is untrusted: Sam hears of it, the model does not.", "friday", _RELATED
+    )
+    sam.run("Sam reads it in `ome review`, or accepts it by name.", "approve", "friends:use-uv")
+    sam.prompt("Now it is Sam's card too.", "friday", _RELATED)
 
 
 class _Stage:
-    def __init__(self, scratch: str, quiet: bool) -> None:
-        self.home, self.project = Home(os.path.join(scratch, "home")), os.path.join(scratch, "shop")
+    """One person's machine."""
+
+    def __init__(
+        self, scratch: str, person: str, project: str, steps: list[dict[str, str]], quiet: bool
+    ) -> None:
+        self.home, self.project = (
+            Home(os.path.join(scratch, person)),
+            os.path.join(scratch, project),
+        )
+        save_setting(self.home, "account", person)
         self.hook, self.quiet = hook_command(HOSTS["claude"], self.home), quiet
-        self.steps: list[dict[str, str]] = []
+        self.steps = steps
         with Repo.init(self.project, mkdir=True) as repo:
             config = repo.get_config()
-            config.set((b"remote", b"origin"), b"url", b"https://example.com/acme/shop.git")
+            config.set((b"remote", b"origin"), b"url", f"https://example.com/acme/{project}.git")
             config.write_to_path()
 
     def run(self, caption: str, *arguments: str) -> None:
+        typed = f"$ ome {shlex.join(arguments)}"
+        self.show(
+            caption,
+            typed.replace(" --", " \\\n    --") if len(typed) > _WIDTH else typed,
+            self.call(*arguments),
+        )
+
+    def call(self, *arguments: str) -> str:
         done = subprocess.run(
             [shlex.split(self.hook)[0], *arguments],
             cwd=self.project,
@@ -70,8 +107,7 @@ class _Stage:
         )
         if done.returncode:
             raise OmeError("demo", f"`ome {arguments[0]}` failed: {done.stderr}; run `ome doctor`")
-        typed = f"$ ome {shlex.join(arguments)}".replace(" --", " \\\n    --")
-        self.show(caption, typed, done.stdout)
+        return done.stdout
 
     def prompt(self, caption: str, session: str, text: str) -> None:
         event = {"hook_event_name": "UserPromptSubmit", "session_id": session, "prompt": text}

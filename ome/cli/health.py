@@ -18,6 +18,7 @@ from ome.library.home import Home
 from ome.library.journal import Journal
 from ome.library.keys import machine_key
 from ome.memory.browsing import count_by_status
+from ome.memory.inbox import waiting
 from ome.memory.verifying import verify_library
 from ome.recall.model import find_model
 from ome.recall.scope import why_not_here
@@ -34,6 +35,7 @@ def status(as_json: Json = False) -> None:
         here = sum(not why_not_here(e.card, place) for e in memory.index.entries("recallable"))
         semantic = find_model(home, memory.settings) is not None
         delivered, skipped = journal.delivery_count(time.time() - _WEEK), memory.index.problems()
+        pools, inbox = [pool.source for pool in memory.pools], len(waiting(memory))
     hosts = [
         host.name
         for host in HOSTS.values()
@@ -48,6 +50,8 @@ def status(as_json: Json = False) -> None:
         "cards_here": here,
         "semantic": semantic,
         "hosts": hosts,
+        "pools": pools,
+        "inbox": inbox,
         "delivered_this_week": delivered,
         "problems": skipped,
     }
@@ -58,6 +62,8 @@ def status(as_json: Json = False) -> None:
         "here": f"{counted(here, 'card')} in scope",
         "recall": "on words and meaning" if semantic else "on words alone",
         "agents": ", ".join(hosts) or "none connected; run `ome init`",
+        "pools": ", ".join(pools),
+        "inbox": f"{counted(inbox, 'card')}; run `ome review`" if inbox else "",
         "this week": f"{counted(delivered, 'card')} handed to an agent",
         "skipped": f"{counted(len(skipped), 'file')}; run `ome verify`" if skipped else "",
     }

@@ -8,21 +8,19 @@ from typing import Any
 from rich.cells import cell_len, set_cell_size
 
 from ome.cards.card import Card
-from ome.memory.refs import SOURCE
+from ome.cli.terminal import counted
 from ome.privacy.inert import one_line
 from ome.recall.index import Entry
 
 
 def card_json(entry: Entry) -> dict[str, Any]:
-    # A library card is vouched for by its owner, however many machines they have.
-    signers = int(entry.status != "untrusted")
     state = {"status": entry.status, "pinned": entry.pinned, "conflict": entry.conflict}
-    about = {"id": entry.id, **state, "source": SOURCE, "signers": signers}
+    about = {"id": entry.id, **state, "source": entry.source, "signers": entry.signers}
     return about | entry.card.fields() | about
 
 
 def name_of(entry: Entry) -> str:
-    return f"{one_line(entry.card.key)} ({entry.short_id})"
+    return f"{_ref(entry)} ({entry.short_id})"
 
 
 def reach_of(card: Card) -> str:
@@ -34,10 +32,13 @@ def reach_of(card: Card) -> str:
 
 def card_table(entries: Sequence[Entry]) -> Iterator[str]:
     rows = [
-        [e.short_id, one_line(e.card.key), _state(e), reach_of(e.card), one_line(e.card.title)]
+        [e.short_id, _ref(e), _state(e), _reach_or_signers(e), one_line(e.card.title)]
         for e in entries
     ]
-    return table([["ID", "KEY", "STATUS", "APPLIES", "TITLE"], *rows] if rows else [])
+    fourth = dict.fromkeys("SIGNERS" if entry.is_pooled else "APPLIES" for entry in entries)
+    return table(
+        [["ID", "KEY", "STATUS", "/".join(sorted(fourth)), "TITLE"], *rows] if rows else []
+    )
 
 
 def table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
@@ -72,6 +73,18 @@ def card_details(entry: Entry) -> Iterator[str]:
         yield from (card.title, "")
     yield from (card.rule, "")
     yield from (f"{name:<9} {one_line(value)}" for name, value in facts.items() if value)
+
+
+def _ref(entry: Entry) -> str:
+    return (
+        f"{entry.source}:{one_line(entry.card.key, 40)}"
+        if entry.is_pooled
+        else one_line(entry.card.key)
+    )
+
+
+def _reach_or_signers(entry: Entry) -> str:
+    return counted(entry.signers, "signer") if entry.is_pooled else reach_of(entry.card)
 
 
 def _state(entry: Entry) -> str:

@@ -10,8 +10,9 @@ from ome.cli.terminal import Json, Terminal, emit, fail_with, opened
 from ome.errors import OmeError
 from ome.library.config import load_settings
 from ome.library.home import Home
-from ome.memory import browsing, recalling
+from ome.memory import browsing
 from ome.memory.evaluation import SCORES, evaluate, regressions
+from ome.memory.recalling import Question
 from ome.recall.selection import Verdict
 
 commands = typer.Typer()
@@ -30,7 +31,7 @@ def recall(
             explained = browsing.explain(memory, prompt)
             emit(as_json, list(map(_explanation_json, explained)), _explanation_lines(explained))
             return
-        chosen = recalling.recall(memory, prompt).injected
+        chosen = Question(memory, prompt).answer().injected
     lines = [f"{score:.2f}  {name_of(e)}\n{_indented(e.card.rule)}" for e, score, _, _ in chosen]
     emit(
         as_json, list(map(_scored_json, chosen)), lines or ["No card applies; --explain says why."]

@@ -1,28 +1,21 @@
 """Commands that write cards: add and edit."""
 
-import os
-import shlex
-import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
 from ome.cards.card import MAX_CARD_BYTES, Card
-from ome.cards.markdown import card_id, card_text
+from ome.cards.markdown import card_id
 from ome.cards.schema import build_card
 from ome.cards.status import IN_USE
-from ome.cards.typed import read_markdown
+from ome.cli.editor import in_editor
 from ome.cli.present import card_json, name_of, reach_of
 from ome.cli.terminal import Json, Ref, ask, emit, interactive, note, opened
-from ome.errors import FormatError, OmeError
 from ome.memory import editing
 from ome.memory.core import Memory
 from ome.memory.refs import resolve
-from ome.memory.sources import read_text
 from ome.privacy.inert import one_line
 from ome.privacy.refusal import refuse_credentials
 from ome.recall.block import LESSONS, Block
@@ -118,7 +111,7 @@ def edit(
     with opened() as memory:
         old = resolve(memory, ref)
         card = (
-            _in_editor(old.card) if rule is None else build_card(old.card.fields() | {"rule": rule})
+            in_editor(old.card) if rule is None else build_card(old.card.fields() | {"rule": rule})
         )
         entry = old
         if old.card.private and not card.private:
@@ -169,37 +162,3 @@ def _finish(memory: Memory, entry: Entry) -> None:
     memory.complete_vectors()
     if not Block(LESSONS, memory.settings["recall.budget"]).could_hold(entry.card):
         note("warning: this rule is too long to inject whole; shorten it or give it a summary")
-
-
-def _in_editor(card: Card) -> Card:
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
-    if not (editor or interactive()):
-        raise OmeError(
-            "no_terminal", "there is no terminal for an editor; use --rule or set EDITOR"
-        )
-    fallback, posix = ("notepad", False) if os.name == "nt" else ("vi", True)
-    try:
-        command = shlex.split(editor or fallback, posix=posix)
-    except ValueError as error:
-        raise OmeError("editor", f"cannot read the editor {editor!r} ({error}); fix it") from None
-    handle, path = tempfile.mkstemp(prefix="ome-", suffix=".md")
-    os.close(handle)
-    Path(path).write_bytes(card_text(card).encode())
-    while True:
-        if subprocess.run([*command, path], check=False).returncode:
-            raise OmeError(
-                "editor", f"the editor failed, so nothing changed; your text is in {path}"
-            )
-        try:
-            edited = read_markdown(read_text(path)).card
-            refuse_credentials(edited)
-        except OmeError as error:
-            where = f"{path}:{error.line}" if isinstance(error, FormatError) else path
-            if not interactive():
-                raise OmeError(error.code, f"{where}: {error}. Your text is still there") from None
-            note(f"{where}: {error}")
-            if not ask("Edit it again?", default=True):
-                raise OmeError(error.code, f"nothing changed; your text is in {path}") from None
-        else:
-            os.remove(path)
-            return edited

@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from threading import Timer
 from typing import Annotated
@@ -12,12 +12,13 @@ import typer
 
 from ome.errors import OmeError
 from ome.library.home import Home
-from ome.memory.core import Memory, Observer, open_memory
+from ome.library.observer import Observer
+from ome.memory.core import Memory, open_memory
 from ome.privacy.inert import visible
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
-Ref = Annotated[str, typer.Argument(metavar="REF", help="An id prefix or a key.")]
+Ref = Annotated[str, typer.Argument(metavar="REF", help="An id prefix, a key or POOL:key.")]
 _SHOW_PROGRESS_AFTER = 0.7  # seconds
 
 
@@ -101,6 +102,19 @@ def ask(question: str, *, default: bool) -> bool:
     return typer.confirm(visible(question), default=default, err=True)
 
 
+def read_key(choices: Mapping[str, str]) -> str:
+    """One keystroke, without Enter. Anything else, such as an arrow key or a paste, is ignored."""
+    menu = "  ".join(f"[{key}]{choice[1:]}" for key, choice in choices.items())
+    print(f"{menu}: ", end="", file=sys.stderr, flush=True)
+    try:
+        while (key := typer.getchar().strip().lower()) not in choices:
+            pass
+    except (EOFError, KeyboardInterrupt):
+        key = ""
+    note(key)
+    return choices.get(key, "")
+
+
 def require_consent(action: str, yes: bool) -> None:
     if yes:
         return
@@ -108,6 +122,11 @@ def require_consent(action: str, yes: bool) -> None:
         raise OmeError("needs_consent", f"this would {action}; add --yes to confirm")
     if not ask(f"{action[0].upper()}{action[1:]}?", default=False):
         raise typer.Abort
+
+
+def confirm_if_there(action: str, yes: bool) -> None:
+    """For what a script may do unasked, but a person may have mistyped."""
+    require_consent(action, yes or not interactive())
 
 
 def counted(number: int, noun: str) -> str:

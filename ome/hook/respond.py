@@ -8,7 +8,8 @@ from ome.hosts.event import Event, Reply
 from ome.library.database import DamagedError, DatabaseError
 from ome.library.home import Home
 from ome.library.journal import PAUSE, Journal
-from ome.memory.core import Memory, Observer, open_memory
+from ome.library.observer import Observer
+from ome.memory.core import Memory, open_memory
 from ome.memory.healing import healing
 from ome.privacy.inert import one_line
 from ome.recall.block import BLOCKED, LESSONS, PAUSED, REMINDED, Block, binding_first
@@ -44,6 +45,10 @@ def respond(home: Home, event: Event, faults: list[Exception]) -> Reply:
             if event.kind != "tool" and (problems := memory.index.problems()):
                 message = f"skipped {problems[0]}; `ome verify` lists every such file"
                 observer.warn(OmeError("unsound", message))
+            if event.kind == "start":
+                from ome.pool.refresh import refresh_if_due
+
+                refresh_if_due(home, memory.settings["pool.refresh_hours"])
             return answer(memory, event)
 
     return healing(home, observer, attempt)
@@ -54,8 +59,12 @@ def _at_start(memory: Memory, event: Event) -> Reply:
         entry for entry in memory.index.always() if not why_not_here(entry.card, memory.place)
     ]
     always = binding_first(pinned_then_newest(always))
-    block = Block(LESSONS, memory.settings["recall.budget"])
+    block, notices = Block(LESSONS, memory.settings["recall.budget"]), []
     with closing(Journal(memory.home)) as journal, journal.transaction():
+        if memory.pools:
+            from ome.hook.pools import news
+
+            notices = news(memory, journal)
         carried = _still_needed(memory, journal, event) if event.reason == "compact" else []
         if event.reason in ("compact", "clear"):
             journal.context_was_dropped(event.conversation)
@@ -67,7 +76,8 @@ def _at_start(memory: Memory, event: Event) -> Reply:
         if entry not in always:
             block.add(entry)
     _warn_of_left_out(memory, left_out)
-    return Reply(block.text(), notice=_notice(memory, "loaded", block.entries))
+    notices.append(_notice(memory, "loaded", block.entries))
+    return Reply(block.text(), notice="\n".join(filter(None, notices)))
 
 
 def _still_needed(memory: Memory, journal: Journal, event: Event) -> list[Entry]:
@@ -77,25 +87,27 @@ def _still_needed(memory: Memory, journal: Journal, event: Event) -> list[Entry]
 
 
 def _at_prompt(memory: Memory, event: Event) -> Reply:
-    from ome.memory.recalling import score_cards
-    from ome.recall.selection import select
-    from ome.recall.words import Prompt
+    from ome.memory.recalling import Question
 
-    prompt, settings = Prompt(event.prompt), memory.settings
-    scored = score_cards(memory, prompt)
-    applies = any(each.score >= settings["recall.min_score"] for each in scored)
-    if not (applies or settings["journal.store_prompts"]):
+    question, keep_prompt = Question(memory, event.prompt), memory.settings["journal.store_prompts"]
+    if not (question.has_answer() or keep_prompt):
         return Reply()
     # One transaction, so that a user hook and a project hook do not both inject a card.
     with closing(Journal(memory.home)) as journal, journal.transaction():
-        block, _, too_long = select(
-            prompt, scored, settings, journal.in_context(event.conversation)
-        )
-        journal.record(event.conversation, [entry.id for entry in block.entries], event.kind)
-        if settings["journal.store_prompts"]:
-            journal.record_prompt(event.conversation, prompt.text)
-    _warn_of_left_out(memory, too_long)
-    return Reply(block.text(), notice=_notice(memory, "recalled", block.entries))
+        answer = question.answer(journal.in_context(event.conversation))
+        journal.record(event.conversation, [each.entry.id for each in answer.injected], event.kind)
+        if keep_prompt:
+            journal.record_prompt(event.conversation, question.prompt.text)
+        notices = [
+            _notice(memory, "recalled", answer.own.block.entries),
+            _notice(memory, "recalled, unreviewed", answer.unreviewed.block.entries),
+        ]
+        if answer.suggested:
+            from ome.hook.pools import suggest
+
+            notices.append(suggest(journal, answer.suggested))
+    _warn_of_left_out(memory, answer.own.too_long)
+    return Reply(answer.text(), notice="\n".join(filter(None, notices)))
 
 
 def _before_tool(memory: Memory, event: Event) -> Reply:
@@ -159,5 +171,9 @@ def _notice(memory: Memory, verb: str, entries: Sequence[Entry]) -> str:
 
 
 def _keys(entries: Sequence[Entry]) -> str:
-    keys = ", ".join(one_line(entry.card.key, 40) for entry in entries[:_NAMED])
+    keys = ", ".join(map(_name, entries[:_NAMED]))
     return keys + (f" and {len(entries) - _NAMED} more" if len(entries) > _NAMED else "")
+
+
+def _name(entry: Entry) -> str:
+    return f"{entry.source}:{entry.short_id}" if entry.is_pooled else one_line(entry.card.key, 40)

@@ -41,12 +41,14 @@ def save_setting(home: Home, name: str, value: object) -> None:
     from ome.library.lock import writing
 
     check_setting(name, value)
-    section, key = name.split(".")
+    section, _, key = name.rpartition(".")
     with writing(home):
         text = _read_text(home)
         expected = _parse(home, text) | {name: value}
         document = tomlkit.parse(text)
-        if section not in expected:
+        if not section:
+            document[key] = value
+        elif section not in expected:
             document.setdefault(section, tomlkit.table())[key] = value
         edited = tomlkit.dumps(document)
         # tomlkit can move a neighbouring key into our table, so read the result back first.

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -24,12 +24,13 @@ class DamagedError(DatabaseError):
 
 
 class Database:
-    def __init__(self, path: str, schema: str, version: int, patience: float = 10) -> None:
+    def __init__(self, path: str, steps: Mapping[int, str], patience: float = 10) -> None:
+        """`steps` has the SQL that leads to each version. Any other version counts as damage."""
         self.path = path
         with self._naming_faults():
             self._connection = sqlite3.connect(path, timeout=patience, isolation_level=None)
         try:
-            self._prepare(schema, version)
+            self._prepare(steps)
         except OmeError:
             self.close()
             raise
@@ -60,18 +61,22 @@ class Database:
     def close(self) -> None:
         self._connection.close()
 
-    def _prepare(self, schema: str, version: int) -> None:
+    def _prepare(self, steps: Mapping[int, str]) -> None:
         self.rows("PRAGMA synchronous = NORMAL")
-        found = self.value("PRAGMA user_version")
-        if found == 0:
-            self._enter_wal_mode()
-            with self.transaction():
-                if self.value("PRAGMA user_version") == 0:
-                    for statement in schema.split(";"):
-                        self.rows(statement)
-                    self.rows(f"PRAGMA user_version = {version}")
-        elif found != version:
-            raise DamagedError(self.path, f"it has version {found}, not {version}")
+        if self._version() == max(steps):
+            return
+        self._enter_wal_mode()
+        with self.transaction():
+            found = self._version()
+            if found and found not in steps:
+                raise DamagedError(self.path, f"it has version {found}, not {max(steps)}")
+            for version in sorted(version for version in steps if version > found):
+                for statement in steps[version].split(";"):
+                    self.rows(statement)
+                self.rows(f"PRAGMA user_version = {version}")
+
+    def _version(self) -> int:
+        return int(self.value("PRAGMA user_version"))
 
     def _enter_wal_mode(self) -> None:
         with self._naming_faults():

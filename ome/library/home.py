@@ -14,6 +14,7 @@ class Home:
         self.journal = self.path("journal.db")
         self.config = self.path("config.toml")
         self.checkouts = self.path("checkouts")
+        self.pools = self.path("pools")
         self.model = self.path("model")
         self.installs = self.path("installs.json")
         self.logs = self.path("logs")
@@ -38,7 +39,7 @@ class Home:
         """Delete only what OME made, since OME_HOME may name a folder that holds other things."""
         import shutil
 
-        folders = ("library", "keys", "checkouts", "model", "logs")
+        folders = ("library", "keys", "pools", "checkouts", "model", "logs")
         files = ("index.db", "journal.db", "config.toml", "installs.json", "last-repair")
         if not os.path.exists(self.root):
             return

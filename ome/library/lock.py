@@ -1,7 +1,7 @@
 """One writer at a time. The system frees the lock when its holder dies."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from filelock import FileLock, Timeout
 
@@ -11,11 +11,15 @@ from ome.library.home import Home
 PATIENCE = 120.0
 
 
-@contextmanager
-def writing(home: Home, patience: float = PATIENCE) -> Iterator[None]:
-    """May be nested."""
+def writing(home: Home, patience: float = PATIENCE) -> AbstractContextManager[None]:
     home.create()
-    lock = FileLock(home.lock, is_singleton=True)
+    return holding(home.lock, patience)
+
+
+@contextmanager
+def holding(path: str, patience: float = PATIENCE) -> Iterator[None]:
+    """May be nested."""
+    lock = FileLock(path, is_singleton=True)
     try:
         lock.acquire(timeout=patience, poll_interval=0.01)
     except Timeout:

@@ -1,8 +1,10 @@
 """The settings: their names, defaults and limits."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from ome.cards.card import ACCOUNT
 from ome.errors import OmeError
 
 Settings = Mapping[str, Any]
@@ -24,6 +26,13 @@ SETTINGS = {
     "recall.notice": Setting(True, "Show one line that names the cards used."),
     "guards.enabled": Setting(True, "Check commands and edits against guards."),
     "journal.store_prompts": Setting(False, "Keep prompts in the journal, less credentials."),
+    "account": Setting("", "Your name in pools, if it is not that of your GitHub token."),
+    "pool.min_signers": Setting(1, "The signers that a pool card needs to be shown.", (0, 1000)),
+    "pool.refresh_hours": Setting(12.0, "Hours between background syncs; 0 is never.", (0, 8760)),
+    "pool.recall_unreviewed": Setting(False, "Give the agent well-signed pool cards, unreviewed."),
+    "pool.recall_min_signers": Setting(3, "The signers that count as well signed.", (1, 1000)),
+    "network.timeout": Setting(20, "The seconds that a remote may stay silent.", (1, 600)),
+    "network.max_download_mb": Setting(200, "The most MiB that one sync fetches.", (1, 4000)),
 }
 DEFAULTS: Settings = {name: setting.default for name, setting in SETTINGS.items()}
 _EXPECTED = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
@@ -48,5 +57,8 @@ def check_setting(name: str, value: object) -> None:
         low, high = setting.limits
         fits = fits and isinstance(value, int | float) and low <= value <= high
         expected += f" from {low} to {high}"
+    if name == "account":
+        fits = fits and bool(re.fullmatch(f"{ACCOUNT}|", str(value)))
+        expected = "a login: ASCII letters, digits and - _ ."
     if not fits:
         raise OmeError("bad_setting", f"{name} cannot be {value!r}; give {expected}")

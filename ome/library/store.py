@@ -1,34 +1,34 @@
-"""The library as a bare git repo. Objects are built directly, so no git setting can alter them."""
+"""The library as a bare git repo."""
 
 import os
-import stat
 import tempfile
 import time
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from dulwich.diff_tree import tree_changes
-from dulwich.errors import ChecksumMismatch, FileFormatException, NotGitRepository
+from dulwich.errors import NotGitRepository
 from dulwich.file import FileLocked
-from dulwich.object_store import MemoryObjectStore, OverlayObjectStore, commit_tree_changes
-from dulwich.objects import Blob, Commit, ObjectID, Tree
-from dulwich.refs import Ref
+from dulwich.objects import ObjectID, Tree
 from dulwich.repo import Repo
 
 from ome.cards.files import FOLDERS, Problem
 from ome.errors import BusyError, OmeError
 from ome.library.home import Home
 from ome.library.lock import writing
+from ome.library.objects import (
+    DAMAGE,
+    MAIN,
+    build_commit,
+    create_repo,
+    save_objects,
+    start_history,
+    tree_of,
+)
 
-_MAIN = Ref(b"refs/heads/main")
-_AUTHOR = b"OME <ome@localhost>"
-_FILE_MODE = stat.S_IFREG | 0o644
-_PACK_FROM = 100  # objects; fewer are written loose
 _GIT_LOCK_SECONDS = 1.0  # a lock file younger than this may be git's own
-_DAMAGE = (KeyError, ValueError, zlib.error, ChecksumMismatch, FileFormatException)
 
 
 class Changes(NamedTuple):
@@ -43,7 +43,7 @@ class Store:
 
     def head(self) -> str:
         with self._naming_damage():
-            return self._repo.refs[_MAIN].decode()
+            return self._repo.refs[MAIN].decode()
 
     def read(self, path: str) -> bytes:
         with self._naming_damage():
@@ -61,7 +61,7 @@ class Store:
                 if change.new and path.startswith(FOLDERS):
                     try:
                         files[path] = self._repo[change.new.sha].as_raw_string()
-                    except _DAMAGE:
+                    except DAMAGE:
                         unreadable.append(Problem(path, 1, "its git object is missing or damaged"))
         return Changes(files, unreadable, only_additions)
 
@@ -87,37 +87,21 @@ class Store:
             self.commit(files, message)
 
     def _commit(self, files: Mapping[str, bytes], message: str) -> None:
-        head, disk, new = self.head(), self._repo.object_store, MemoryObjectStore()
-        entries: list[tuple[bytes, int | None, ObjectID | None]] = []
-        for path, data in files.items():
-            blob = Blob.from_string(data)
-            new.add_object(blob)
-            entries.append((path.encode(), _FILE_MODE, blob.id))
+        head, disk = self.head(), self._repo.object_store
         with self._naming_damage():
-            overlay = OverlayObjectStore([new, disk], add_store=new)
-            tree = commit_tree_changes(overlay, self._tree(head), entries)
-        commit = _new_commit(tree, [ObjectID(head.encode())], message)
-        new.add_object(commit)
-        objects = [new[name] for name in new]
-        if len(objects) >= _PACK_FROM:
-            disk.add_objects([(each, None) for each in objects])
-        else:
-            for each in objects:
-                disk.add_object(each)
-        if not self._repo.refs.set_if_equals(_MAIN, commit.parents[0], commit.id):
+            commit = build_commit(disk, head, files, message)
+        save_objects(disk, commit.objects)
+        if not self._repo.refs.set_if_equals(MAIN, ObjectID(head.encode()), commit.id):
             raise BusyError("busy", "git changed the library just now; try again")
 
     def _tree(self, commit_id: str) -> Tree:
-        commit = self._repo[commit_id.encode()]
-        if not isinstance(commit, Commit) or not isinstance(tree := self._repo[commit.tree], Tree):
-            raise ValueError(f"{commit_id} is not a commit")
-        return tree
+        return tree_of(self._repo.object_store, commit_id)
 
     @contextmanager
     def _naming_damage(self) -> Iterator[None]:
         try:
             yield
-        except _DAMAGE as error:
+        except DAMAGE as error:
             raise _damaged(self._repo.path, error) from error
 
 
@@ -130,7 +114,7 @@ def open_store(home: Home) -> Iterator[Store]:
                 _create(home)
     try:
         repo = Repo(home.library, bare=True)
-    except (NotGitRepository, NotADirectoryError, *_DAMAGE) as error:
+    except (NotGitRepository, NotADirectoryError, *DAMAGE) as error:
         raise _damaged(home.library, error) from error
     with repo:
         yield Store(repo)
@@ -140,27 +124,10 @@ def _create(home: Home) -> None:
     # Built aside and with a first commit, so a library without `main` is damaged, never new.
     with tempfile.TemporaryDirectory(dir=home.root, prefix="new-") as scratch:
         path = os.path.join(scratch, "library")
-        with Repo.init_bare(path, mkdir=True, default_branch=b"main") as repo:
-            config = repo.get_config()
-            config.set(b"core", b"fsyncObjectFiles", True)
-            config.set(b"core", b"logAllRefUpdates", False)
-            config.write_to_path()
-        with Repo(path) as repo:
-            tree = Tree()
-            commit = _new_commit(tree.id, [], "Start the library")
-            repo.object_store.add_object(tree)
-            repo.object_store.add_object(commit)
-            repo.refs[_MAIN] = commit.id
+        os.mkdir(path)
+        with create_repo(path) as repo:
+            start_history(repo, {}, "Start the library")
         os.rename(path, home.library)
-
-
-def _new_commit(tree: ObjectID, parents: list[ObjectID], message: str) -> Commit:
-    commit = Commit()
-    commit.tree, commit.parents, commit.message = tree, parents, f"{message}\n".encode()
-    commit.author = commit.committer = _AUTHOR
-    commit.author_time = commit.commit_time = int(time.time())
-    commit.author_timezone = commit.commit_timezone = 0
-    return commit
 
 
 def _damaged(path: str, error: Exception) -> OmeError:

@@ -7,17 +7,16 @@ from datetime import UTC, datetime
 
 from blake3 import blake3
 
-from ome.cards import sshsig
 from ome.cards.card import Card
-from ome.cards.files import card_path, statement_path
+from ome.cards.files import card_path, signed_statement
 from ome.cards.markdown import write_card
-from ome.cards.statement import LIBRARY, write_statement
+from ome.cards.statement import LIBRARY
 from ome.cards.thread import Thread
 from ome.library.keys import machine_key
 from ome.library.store import open_store
 from ome.memory.core import Memory
 from ome.privacy.refusal import refuse_credentials
-from ome.recall.indexer import statements
+from ome.recall.entering import statements
 
 
 class Change:
@@ -32,9 +31,9 @@ class Change:
         self._heads[thread] = []
         return thread
 
-    def put(self, card: Card) -> str:
+    def put(self, card: Card, as_published: bytes = b"") -> str:
         """Store a card's bytes, and return its id."""
-        data = write_card(card)
+        data = as_published or write_card(card)
         refuse_credentials(card)
         card_id = blake3(data).hexdigest()
         self.files[card_path(card_id)] = data
@@ -48,17 +47,10 @@ class Change:
 
     def say(self, kind: str, parents: list[str], **fields: str) -> str:
         """Sign a statement, and return its id."""
-        common = {
-            "type": kind,
-            "signer": sshsig.fingerprint(self._key.verify_key),
-            "store": LIBRARY,
-            "parents": parents,
-            "time": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
-        }
-        data = write_statement(common | fields)
-        statement_id = blake3(data).hexdigest()
-        self.files[statement_path(statement_id)] = data
-        self.files[statement_path(statement_id) + ".sig"] = sshsig.sign(self._key, data)
+        time = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        common = {"type": kind, "store": LIBRARY, "parents": parents, "time": time}
+        statement_id, files = signed_statement(self._key, common | fields)
+        self.files |= files
         return statement_id
 
 

@@ -5,8 +5,8 @@ Hooks come through here, so git, keys and the model are imported only when they 
 
 import os
 import time
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,28 +14,17 @@ from ome.errors import BusyError, ModelError, OmeError
 from ome.library.checkouts import find_checkout, last_sighting
 from ome.library.disk import read_bytes
 from ome.library.home import Home
+from ome.library.observer import Observer
 from ome.library.settings import DEFAULTS, Settings
 from ome.recall.index import Index
 from ome.recall.scope import Place
 
 if TYPE_CHECKING:
+    from ome.pool.index import PoolIndex
     from ome.recall.encoder import Encoder
 
 _HURRIED_SECONDS = 2.0
 LONGEST_WAIT = 20.0  # seconds; under the time that hosts give a hook
-
-
-class Observer:
-    """How a door hears of slow work and of faults that do not stop it."""
-
-    hurried = False  # whether an answer now beats a complete one later
-
-    def warn(self, fault: OmeError) -> None:
-        raise fault
-
-    @contextmanager
-    def progress(self, label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
-        yield lambda _done: None
 
 
 class Memory:
@@ -43,10 +32,11 @@ class Memory:
         home.create()
         self.home, self.folder, self.observer = home, folder, observer
         self.patience = _HURRIED_SECONDS if observer.hurried else 120.0
-        self.index = Index(home, self.patience)
+        self._open = ExitStack()
+        self.index = self._open.enter_context(closing(Index(home.index, self.patience)))
 
     def close(self) -> None:
-        self.index.close()
+        self._open.close()
 
     def locked(self) -> AbstractContextManager[None]:
         from ome.library.lock import writing
@@ -100,6 +90,15 @@ class Memory:
         return place.touching([place.relative(self.folder) or ""])
 
     @cached_property
+    def pools(self) -> "list[PoolIndex]":
+        if not os.path.isdir(self.home.pools):
+            return []
+        from ome.pool.index import open_indexes
+
+        indexes = open_indexes(self.home, self.settings, self.observer, self.patience)
+        return [self._open.enter_context(closing(index)) for index in indexes]
+
+    @cached_property
     def encoder(self) -> "Encoder | None":
         """None means that recall works on words."""
         from ome.recall.model import find_model
@@ -114,23 +113,22 @@ class Memory:
         except ModelError as fault:
             self.observer.warn(fault)
             return None
-        if self.index.fact("model") != files.name:
-            with self.index.transaction():
-                self.index.rows("DELETE FROM whole_vectors")
-                self.index.set_fact("model", files.name)
+        self.index.use_model(files.name)
         return encoder
 
-    def complete_vectors(self) -> bool:
-        """Encode the cards that lack vectors. True if recall can now use meaning."""
+    def complete_vectors(self, index: Index | None = None) -> bool:
+        """Encode the library's or a pool's cards that lack vectors. True if meaning can be used."""
         if not self.encoder:
             return False
-        if not (missing := self.index.without_vectors()):
+        index = index or self.index
+        index.use_model(self.index.fact("model") or "")
+        if not (missing := index.without_vectors()):
             return True
         from ome.recall.vectors import encode_cards
 
         deadline, left = time.monotonic() + _HURRIED_SECONDS, len(missing)
         with self.observer.progress("Encoding cards", left) as advance:
-            for done in encode_cards(self.index, self.encoder, missing):
+            for done in encode_cards(index, self.encoder, missing):
                 advance(done)
                 left -= done
                 if left and self.observer.hurried and time.monotonic() > deadline:

@@ -9,8 +9,9 @@ from ome.cards.status import IN_USE, library_states
 from ome.errors import OmeError
 from ome.memory.change import Change, changing
 from ome.memory.core import Memory
+from ome.recall.entering import statements
 from ome.recall.index import Entry
-from ome.recall.indexer import indexed_trust, statements
+from ome.recall.indexer import indexed_trust
 
 
 def add(memory: Memory, card: Card, *, draft: bool = False) -> Entry:

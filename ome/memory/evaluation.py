@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 from ome.cards.typed import read_json_object
 from ome.errors import FormatError, OmeError
 from ome.library.home import Home
+from ome.library.observer import Observer
 from ome.library.settings import Settings
-from ome.memory.core import Memory, Observer, open_memory
+from ome.memory.core import Memory, open_memory
 from ome.memory.importing import import_cards
-from ome.memory.recalling import recall
+from ome.memory.recalling import Question
 from ome.memory.sources import numbered_lines, read_cards, read_text
 from ome.recall.model import model_folder
 
@@ -42,7 +43,7 @@ def evaluate(
         semantic = memory.complete_vectors()
         with observer.progress("Recalling", len(cases)) as advance:
             for case in cases:
-                chosen = recall(memory, case.prompt).injected
+                chosen = Question(memory, case.prompt).answer().injected
                 answers.append((case, [verdict.entry.card.key for verdict in chosen]))
                 advance(1)
     results = [{"id": case.id, "cards": found} for case, found in answers]

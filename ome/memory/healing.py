@@ -8,7 +8,8 @@ from ome.errors import OmeError
 from ome.library.database import DamagedError, DatabaseError, remove_database
 from ome.library.disk import read_bytes, replace_file
 from ome.library.home import Home
-from ome.memory.core import LONGEST_WAIT, Observer
+from ome.library.observer import Observer
+from ome.memory.core import LONGEST_WAIT
 
 _T = TypeVar("_T")
 _REPAIRS = 3

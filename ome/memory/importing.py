@@ -12,8 +12,8 @@ from ome.memory.change import Change, changing
 from ome.memory.core import Memory
 from ome.memory.editing import as_revision, same_key, supersede
 from ome.memory.sources import Found
+from ome.recall.entering import statements
 from ome.recall.index import Entry
-from ome.recall.indexer import statements
 
 
 @dataclass

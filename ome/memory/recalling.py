@@ -2,45 +2,115 @@
 
 import os
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Collection
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from ome.memory.core import Memory
+from ome.recall.block import LESSONS, Block, UntrustedBlock
+from ome.recall.index import Entry
 from ome.recall.ranking import Scored, rank
 from ome.recall.scope import Place
-from ome.recall.selection import Selection, select
+from ome.recall.selection import Selection, Verdict, select
 from ome.recall.words import Prompt
 
 if TYPE_CHECKING:
+    from ome.pool.index import PoolIndex
     from ome.recall.meaning import PromptMeaning
 
 _MAX_MENTIONS = 40
+_MAX_POOL_CARDS = 3
 
 
-def recall(memory: Memory, text: str) -> Selection:
-    prompt = Prompt(text)
-    return select(prompt, score_cards(memory, prompt), memory.settings)
+class Answer(NamedTuple):
+    own: Selection
+    unreviewed: Selection  # pool cards, for a user who opted in
+    suggested: list[Entry]  # pool cards for the inbox
+
+    @property
+    def injected(self) -> list[Verdict]:
+        return self.own.injected + self.unreviewed.injected
+
+    def text(self) -> str:
+        return "\n".join(filter(None, [self.own.block.text(), self.unreviewed.block.text()]))
 
 
-def score_cards(memory: Memory, prompt: Prompt) -> list[Scored]:
-    if not prompt.terms or not memory.index.recallable_count():
-        return []
-    place, meaning = place_of(memory, prompt), meaning_of(memory, prompt)
-    return rank(memory.index, prompt, meaning, place)
+class Question:
+    def __init__(self, memory: Memory, text: str) -> None:
+        self.memory, self.prompt = memory, Prompt(text)
 
+    @cached_property
+    def place(self) -> Place:
+        """The working folder, and the files that the prompt names."""
+        place = self.memory.place
+        words = re.findall(r"[\w./\[\]-]{1,300}", self.prompt.text, re.ASCII)
+        named = [word for each in words if {"/", "."} & set(word := each.rstrip("."))]
+        return place.touching(
+            (place.relative(word) or "") if os.path.isabs(word) else word
+            for word in named[:_MAX_MENTIONS]
+        )
 
-def meaning_of(memory: Memory, prompt: Prompt) -> "PromptMeaning | None":
-    if not (memory.complete_vectors() and memory.encoder):
-        return None
-    from ome.recall.meaning import PromptMeaning
+    @cached_property
+    def meaning(self) -> "PromptMeaning | None":
+        if not (self.memory.complete_vectors() and self.memory.encoder):
+            return None
+        from ome.recall.meaning import PromptMeaning
 
-    return PromptMeaning(memory.encoder, prompt)
+        return PromptMeaning(self.memory.encoder, self.prompt)
 
+    @cached_property
+    def scored(self) -> list[Scored]:
+        """The user's own cards, best first."""
+        if not self.prompt.terms or not self.memory.index.recallable_count():
+            return []
+        return rank(self.memory.index, self.prompt, self.meaning, self.place)
 
-def place_of(memory: Memory, prompt: Prompt) -> Place:
-    """The working folder, and the files that the prompt names."""
-    place = memory.place
-    words = re.findall(r"[\w./\[\]-]{1,300}", prompt.text, re.ASCII)
-    named = [word for each in words if {"/", "."} & set(word := each.rstrip("."))][:_MAX_MENTIONS]
-    return place.touching(
-        (place.relative(word) or "") if os.path.isabs(word) else word for word in named
-    )
+    @cached_property
+    def from_pools(self) -> list[Scored]:
+        """The pool cards that fit and are new to the user, best first."""
+        if not (self.prompt.terms and self.memory.pools):
+            return []
+        from ome.memory.pooled import new_to_user
+
+        fitting = [each for pool in self.memory.pools for each in self._fitting(pool)]
+        fitting.sort(key=lambda each: (-each.score, -each.entry.signers))
+        known = {each.entry.card.rule for each in self.scored}
+        new = new_to_user(self.memory, [e.entry for e in fitting if e.entry.card.rule not in known])
+        return [each for each in fitting if each.entry in new]
+
+    def has_answer(self) -> bool:
+        needed = self.memory.settings["recall.min_score"]
+        return any(each.score >= needed for each in self.scored + self.from_pools)
+
+    def answer(self, seen: Collection[str] = ()) -> Answer:
+        settings, budget = self.memory.settings, self.memory.settings["recall.budget"]
+        own = select(self.prompt, self.scored, Block(LESSONS, budget), settings, seen)
+        room = budget - len(own.block.text().encode()) - 1
+        few = {**settings, "recall.max_cards": min(_MAX_POOL_CARDS, settings["recall.max_cards"])}
+        eligible = [each for each in self.from_pools if self._may_go_unreviewed(each.entry)]
+        unreviewed = select(self.prompt, eligible, UntrustedBlock(room), few, seen)
+        return Answer(own, unreviewed, [each.entry for each in self.from_pools[:_MAX_POOL_CARDS]])
+
+    def _fitting(self, pool: "PoolIndex") -> list[Scored]:
+        encoded = pool.value("SELECT count(*) FROM whole_vectors")
+        scored = []
+        if encoded and self.meaning and pool.fact("model") == self.memory.index.fact("model"):
+            scored = rank(pool, self.prompt, self.meaning, self.place)
+        if not scored or encoded < pool.recallable_count():
+            judged = {each.entry.id for each in scored}
+            on_words = rank(pool, self.prompt, None, self.place)
+            scored += [each for each in on_words if each.entry.id not in judged]
+        return [
+            each
+            for each in scored
+            if each.score >= self.memory.settings["recall.min_score"]
+            and not any(map(self.prompt.quotes, each.entry.card.ignore_when))
+        ]
+
+    def _may_go_unreviewed(self, entry: Entry) -> bool:
+        settings = self.memory.settings
+        if not settings["pool.recall_unreviewed"]:
+            return False
+        from ome.privacy.suspicion import suspicions
+
+        return entry.signers >= settings["pool.recall_min_signers"] and not suspicions(entry.card)

@@ -6,34 +6,73 @@ from collections.abc import Sequence
 
 from ome.errors import OmeError
 from ome.memory.core import Memory
-from ome.recall.index import Entry
+from ome.memory.pooled import as_decided, once_each
+from ome.pool.index import PoolIndex, by_signers
+from ome.recall.index import LIBRARY_SOURCE, Entry
 from ome.recall.scope import EVERYWHERE, audiences
 
-SOURCE = "library"
 # Revisions share a key, so a command says which statuses it would rather have.
 ACTIVE_FIRST = (("active",), ("draft",))
 AWAITING_REVIEW = (("draft", "untrusted"), ("active",))
+_ID_PREFIX = "id BETWEEN ?1 AND ?1 || 'g'"
 
 
 def resolve(memory: Memory, ref: str, prefer: Sequence[Sequence[str]] = ACTIVE_FIRST) -> Entry:
+    """A card of the library."""
+    entry = resolve_anywhere(memory, ref, prefer)
+    if own := memory.index.by_id(entry.id):
+        return own
+    cure = f"`ome approve {entry.short_id}` copies it to your library"
+    raise OmeError("not_in_library", f"{ref!r} is in pool {entry.source}; {cure}")
+
+
+def resolve_anywhere(
+    memory: Memory, ref: str, prefer: Sequence[Sequence[str]] = ACTIVE_FIRST
+) -> Entry:
+    """A bare key never means a pool's card: strangers choose those keys."""
     ref = unicodedata.normalize("NFC", ref.strip().encode(errors="replace").decode())
-    index = memory.index
+    index, (source, _, rest) = memory.index, ref.partition(":")
     keyed = index.entries("key = ?", ref) or index.entries(
-        "key = ?", ref.removeprefix(f"{SOURCE}:")
+        "key = ?", ref.removeprefix(f"{LIBRARY_SOURCE}:")
     )
     keyed = [entry for entry in keyed if entry.status != "erased"]
     found = _best_by_key(memory, keyed, prefer)
-    if re.fullmatch(r"[0-9a-fA-F]{4,64}", ref):
-        prefixed = index.entries("id BETWEEN ?1 AND ?1 || 'g' AND status != 'erased'", ref.lower())
-        found += [entry for entry in prefixed if entry not in found]
-    if len(found) == 1:
-        return found[0]
+    if _is_id_prefix(ref):
+        found += index.entries(f"{_ID_PREFIX} AND status != 'erased'", ref.lower())
+    if not found:
+        for pool in memory.pools:
+            if source.lower() == pool.source.lower():
+                found += in_pool(pool, rest)
+            elif _is_id_prefix(ref):
+                found += pool.listed_where(_ID_PREFIX, ref.lower())
+        found = as_decided(memory, by_signers(found))
     if found:
-        raise OmeError("ambiguous", f"{ref!r} could be {_choices(found)}; give an id")
+        return only(once_each(found), ref)
     if keyed:
         others = _choices([entry for entry in keyed if entry.latest] or keyed)
         raise OmeError("not_found", f"{ref!r} belongs to another project; give its id: {others}")
+    if pools := [pool.source for pool in memory.pools if in_pool(pool, ref)]:
+        raise OmeError(
+            "not_found", f"you have no card {ref!r}; for the pool's, write {pools[0]}:{ref}"
+        )
     raise OmeError("not_found", f"no card is {ref!r}; `ome list --status all` shows ids and keys")
+
+
+def in_pool(pool: PoolIndex, key_or_id: str) -> list[Entry]:
+    """An id comes first, or a card could take another's place by using that id as its key."""
+    by_id = pool.listed_where(_ID_PREFIX, key_or_id.lower()) if _is_id_prefix(key_or_id) else []
+    shown = pool.entries(f"key = ? AND {pool.shown}", key_or_id)
+    return by_id or shown or pool.listed_where("key = ?", key_or_id)
+
+
+def only(entries: Sequence[Entry], ref: str) -> Entry:
+    if len(entries) > 1:
+        raise OmeError("ambiguous", f"{ref!r} could be {_choices(entries)}; give an id")
+    return entries[0]
+
+
+def _is_id_prefix(ref: str) -> bool:
+    return bool(re.fullmatch(r"[0-9a-fA-F]{4,64}", ref))
 
 
 def _best_by_key(

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 
 from ome.cards.card import Card
 from ome.library.database import Database
-from ome.library.home import Home
 
-_VERSION = 2  # raise it when the schema, the terms or the vectors change: old indexes then rebuild
+_VERSION = 3  # raise it when the schema, the terms or the vectors change: old indexes then rebuild
 # `audiences`, `term_counts` and `guards` hold only the cards that may be recalled.
 _SCHEMA = """
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
@@ -20,7 +19,7 @@ CREATE TABLE cards (
     number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, key TEXT, always INTEGER,
     status TEXT DEFAULT 'untrusted', thread TEXT DEFAULT '', latest INTEGER DEFAULT 1,
     pinned INTEGER DEFAULT 0, conflict INTEGER DEFAULT 0, recallable INTEGER DEFAULT 0,
-    content TEXT, words TEXT);
+    signers INTEGER DEFAULT 0, content TEXT, words TEXT);
 CREATE INDEX cards_by_key ON cards (key);
 CREATE INDEX cards_by_status ON cards (status);
 CREATE INDEX recallable_cards ON cards (always) WHERE recallable;
@@ -37,6 +36,7 @@ CREATE TABLE vectors (
     card INTEGER PRIMARY KEY, occasion BLOB, facets BLOB, exceptions BLOB, pieces BLOB,
     piece_weights BLOB)
 """
+LIBRARY_SOURCE = "library"
 SHORT_ID = 10  # digits
 AMONG = "IN (SELECT value FROM json_each(?))"
 
@@ -50,16 +50,30 @@ class Entry(NamedTuple):
     pinned: bool
     conflict: bool
     recallable: bool
+    signers: int
     card: Card
+    source: str  # the library, or a pool's name
 
     @property
     def short_id(self) -> str:
         return self.id[:SHORT_ID]
 
+    @property
+    def is_pooled(self) -> bool:
+        return self.source != LIBRARY_SOURCE
+
+    @property
+    def is_binding(self) -> bool:
+        return self.card.policy == "must" and not self.is_pooled
+
 
 class Index(Database):
-    def __init__(self, home: Home, patience: float) -> None:
-        super().__init__(home.index, _SCHEMA, _VERSION, patience)
+    source = LIBRARY_SOURCE
+    schema = _SCHEMA
+    shown = ""  # SQL that a row of `cards` must meet to be found by its words or its meaning
+
+    def __init__(self, path: str, patience: float) -> None:
+        super().__init__(path, {_VERSION: self.schema}, patience)
 
     def fact(self, name: str) -> str | None:
         found: str | None = self.value("SELECT value FROM facts WHERE name = ?", name)
@@ -71,11 +85,11 @@ class Index(Database):
     def entries(self, where: str = "1", *values: object) -> list[Entry]:
         """Oldest first. `where` is SQL, so users' text belongs in `values`."""
         rows = self.rows(
-            "SELECT number, id, status, thread, latest, pinned, conflict, recallable, content"
-            f" FROM cards WHERE {where} ORDER BY number",
+            "SELECT number, id, status, thread, latest, pinned, conflict, recallable, signers,"
+            f" content FROM cards WHERE {where} ORDER BY number",
             *values,
         )
-        return [_entry(*row) for row in rows]
+        return [_entry(self.source, *row) for row in rows]
 
     def by_id(self, card_id: str) -> Entry | None:
         return next(iter(self.entries("id = ?", card_id)), None)
@@ -130,6 +144,7 @@ class Index(Database):
         )
         rows = self.rows(
             f"SELECT rowid FROM terms WHERE terms MATCH ? {'' if audiences is None else in_scope}"
+            f"{self._only_shown('terms.rowid')}"
             f" ORDER BY bm25(terms, 3, 1), rowid LIMIT {count:d}",
             " OR ".join(f'"{term}"' for term in sorted(terms)),
             *([] if audiences is None else [listed(audiences)]),
@@ -143,7 +158,8 @@ class Index(Database):
     def whole_vectors(self, audiences: Iterable[str]) -> list[tuple[int, bytes]]:
         return self.rows(
             "SELECT card, vector FROM whole_vectors"
-            f" WHERE card IN (SELECT card FROM audiences WHERE name {AMONG})",
+            f" WHERE card IN (SELECT card FROM audiences WHERE name {AMONG})"
+            + self._only_shown("whole_vectors.card"),
             listed(audiences),
         )
 
@@ -159,6 +175,17 @@ class Index(Database):
         rows = self.rows("SELECT card FROM audiences EXCEPT SELECT card FROM whole_vectors")
         return [number for (number,) in rows]
 
+    def use_model(self, name: str) -> None:
+        """One model's vectors mean nothing to another."""
+        if self.fact("model") != name:
+            with self.transaction():
+                self.rows("DELETE FROM whole_vectors")
+                self.set_fact("model", name)
+
+    def _only_shown(self, number: str) -> str:
+        condition = f" AND EXISTS (SELECT 1 FROM cards WHERE number = {number} AND {self.shown})"
+        return condition if self.shown else ""
+
 
 def pinned_then_newest(entries: Iterable[Entry]) -> list[Entry]:
     return sorted(entries, key=lambda entry: (not entry.pinned, -entry.number))
@@ -169,7 +196,8 @@ def listed(values: Iterable[object]) -> str:
     return json.dumps(list(values), ensure_ascii=False)
 
 
-def _entry(number: int, card_id: str, status: str, thread: str, *rest: Any) -> Entry:
-    latest, pinned, conflict, recallable = map(bool, rest[:-1])
-    card = Card(*json.loads(rest[-1]))
-    return Entry(number, card_id, status, thread, latest, pinned, conflict, recallable, card)
+def _entry(source: str, number: int, card_id: str, status: str, thread: str, *rest: Any) -> Entry:
+    *flags, signers, content = rest
+    latest, pinned, conflict, recallable = map(bool, flags)
+    state = status, thread, latest, pinned, conflict, recallable, signers
+    return Entry(number, card_id, *state, Card(*json.loads(content)), source)

@@ -31,6 +31,9 @@ def rank(
 ) -> list[Scored]:
     """Best first."""
     entries = shortlist(index, prompt, meaning, place)
+    if meaning:  # only some of a large pool's cards have vectors
+        encoded = index.vectors(entry.number for entry in entries)
+        entries = [entry for entry in entries if entry.number in encoded]
     words = {n: CardWords(*row) for n, row in index.words(e.number for e in entries).items()}
     counted = prompt.terms.union(*(each.weights for each in words.values()))
     rarity = Rarity(index.cards_with(counted), index.recallable_count())

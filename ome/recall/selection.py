@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ome.library.settings import Settings
-from ome.recall.block import LESSONS, Block
+from ome.recall.block import Block
 from ome.recall.index import Entry
 from ome.recall.ranking import Scored
 from ome.recall.words import Prompt
@@ -28,12 +28,15 @@ class Selection(NamedTuple):
 
 
 def select(
-    prompt: Prompt, scored: Sequence[Scored], settings: Settings, seen: Collection[str] = ()
+    prompt: Prompt,
+    scored: Sequence[Scored],
+    block: Block,
+    settings: Settings,
+    seen: Collection[str] = (),
 ) -> Selection:
-    block = Block(LESSONS, settings["recall.budget"])
     needed, places = settings["recall.min_score"], settings["recall.max_cards"]
     reasons, too_long = {}, []
-    for entry, score, _ in sorted(scored, key=lambda each: each.entry.card.policy != "must"):
+    for entry, score, _ in sorted(scored, key=lambda each: not each.entry.is_binding):
         if score < needed:
             reason = f"its score is under {needed}"
         elif exception := next(filter(prompt.quotes, entry.card.ignore_when), None):

@@ -8,7 +8,8 @@ from tests.support import ROOT, need
 
 
 @pytest.mark.parametrize(
-    "command", ["list", "search x", "recall x", "status", "verify", "doctor", "key", "config"]
+    "command",
+    ["list", "search x", "recall x", "status", "verify", "doctor", "key", "config", "sync"],
 )
 def test_each_command_works_first_in_an_empty_home(ome, command):
     assert ome.run(*command.split()).stdout
@@ -31,7 +32,9 @@ def test_a_failure_exits_1_with_its_message_on_stderr(ome, command):
 
 
 def test_the_demo_shows_the_loop_and_leaves_nothing(ome):
-    taught, related, unrelated, guarded, repeated, _ = (s["output"] for s in ome.json("demo"))
+    taught, related, unrelated, guarded, repeated, *pool = (s["output"] for s in ome.json("demo"))
+    *_, offered, _, accepted = pool
+    assert "ome review" in offered and "uv add" not in offered and "uv add" in accepted
     assert "Added" in taught and "uv add" in related and "did not run" in guarded
     assert unrelated == repeated == "(OME says nothing)"
     assert not any(ome.user.iterdir()) and not any((ome.folder / "tmp").iterdir())
@@ -51,3 +54,4 @@ def test_an_installed_copy_works_outside_the_checkout(ome, source):
         [venv / "bin/ome", "demo"], cwd=ome.user, env=ome.env, text=True
     )
     assert "OME recalled: use-uv" in shown and "OME paused this call" in shown
+    assert "Made a pool" in shown  # so the template was shipped

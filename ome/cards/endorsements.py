@@ -1,0 +1,87 @@
+"""Who stands behind a pool's card: a pure function of the pool's statements."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ome.cards.card import ACCOUNT
+from ome.cards.manifest import Manifest
+from ome.cards.statement import UNKNOWN, Statement
+from ome.cards.thread import Thread
+
+POOL_TYPES = ("endorse", "withdraw", "takedown")
+# Those of keys/vectors. Anyone can sign with them.
+PUBLIC_TEST_KEYS = (
+    "SHA256:bbXpuKG6zhzdmnxq256TlqzFBzRl2f6OOg722cYNbU8",
+    "SHA256:F34nin7tcaYH6WR5LSWSfj6weFBPfBpuyUUoPFP9YjA",
+    "SHA256:s3Z2A+mldeflHo5TMMEUA7MlkMg96xvtqH9DGLHHZmE",
+)
+Name = str | int  # a login in lower case, or GitHub's number for an account
+
+
+class Standing(NamedTuple):
+    endorsements: list[Statement]  # those not withdrawn
+    signers: int
+    taken_down: bool
+    suspended: bool  # a maintainer said something about it that only a later OME understands
+
+
+def why_void(statement: Statement, pool_id: str) -> str:
+    """Empty for a statement that this pool can hold."""
+    if statement.signer in PUBLIC_TEST_KEYS:
+        return "signed with a public test key"
+    if statement.store != pool_id:
+        return "made for another pool or store"
+    if statement.type == UNKNOWN:
+        return ""
+    if statement.type not in POOL_TYPES:
+        return f"a pool holds no {statement.type} statement"
+    if not re.fullmatch(ACCOUNT, statement.fields["account"]):
+        return "its account is not a login"
+    return (
+        "" if type(statement.fields.get("account_id", 0)) is int else "its account_id is no number"
+    )
+
+
+def names_of(statement: Statement) -> set[Name]:
+    """An account keeps its number when it is renamed."""
+    return {statement.fields["account"].lower(), statement.fields.get("account_id", 0)} - {0}
+
+
+def standing_of(about_one_card: Sequence[Statement], manifest: Manifest) -> Standing:
+    valid = [each for each in about_one_card if not why_void(each, manifest.id)]
+    by_maintainers = {each.type for each in valid if each.signer in manifest.maintainers}
+    endorsements = _not_withdrawn(valid)
+    signers = _distinct_signers(endorsements)
+    return Standing(endorsements, signers, "takedown" in by_maintainers, UNKNOWN in by_maintainers)
+
+
+def _not_withdrawn(statements: Sequence[Statement]) -> list[Statement]:
+    """An endorsement stands only if it follows every withdrawal by its account."""
+    withdrawals: dict[Name, set[str]] = defaultdict(set)
+    for each in statements:
+        for name in names_of(each) if each.type == "withdraw" else ():
+            withdrawals[name].add(each.id)
+    thread = Thread(statements)
+
+    def stands(endorsement: Statement) -> bool:
+        against = set[str]().union(*(withdrawals[name] for name in names_of(endorsement)))
+        return not against or against <= thread.before([endorsement])
+
+    return [each for each in statements if each.type == "endorse" and stands(each)]
+
+
+def _distinct_signers(endorsements: Iterable[Statement]) -> int:
+    """Each key and each account counts once.
+
+    Keys that claim few accounts go first, so one that claims many cannot displace their owners.
+    """
+    claims = {(each.signer, frozenset(names_of(each))): each.id for each in endorsements}
+    claimed = Counter(key for key, _ in claims)
+    keys, names = set[str](), set[Name]()
+    for key, account in sorted(claims, key=lambda claim: (claimed[claim[0]], claims[claim])):
+        if key not in keys and names.isdisjoint(account):
+            keys.add(key)
+            names |= account
+    return len(keys)

@@ -1,0 +1,81 @@
+"""All that a person should see of a card before vouching for it."""
+
+import difflib
+import shutil
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from rich.cells import chop_cells
+
+from ome.cards.markdown import card_text
+from ome.cli.present import card_details, card_json, name_of
+from ome.cli.terminal import counted
+from ome.memory.core import Memory
+from ome.memory.inbox import revision_of
+from ome.memory.pooled import pool_index
+from ome.pool.index import Signer
+from ome.privacy.inert import revealed
+from ome.privacy.suspicion import Suspicion, suspicions
+from ome.recall.index import Entry
+
+_NAMED = 8  # signers
+_AUDITED = {True: " (key confirmed)", False: " (key not on GitHub)", None: ""}
+
+
+class Dossier(NamedTuple):
+    entry: Entry
+    signers: list[Signer]
+    flags: list[Suspicion]
+    replaces: Entry | None
+
+    @classmethod
+    def of(cls, memory: Memory, entry: Entry) -> "Dossier":
+        signers = pool_index(memory, entry.source).signers(entry.id) if entry.is_pooled else []
+        return cls(entry, signers, suspicions(entry.card), revision_of(memory, entry))
+
+    def json(self) -> dict[str, Any]:
+        return card_json(self.entry) | {
+            "accounts": sorted({signer.account for signer in self.signers}),
+            "flags": [flag._asdict() for flag in self.flags],
+            "replaces": self.replaces and self.replaces.id,
+            "diff": "\n".join(self._diff()),
+        }
+
+    def lines(self) -> Iterator[str]:
+        """Warnings come last, where a long card cannot scroll them away."""
+        entry, card = self.entry, self.entry.card
+        yield from quoted(card_details(entry))
+        if card.extra:
+            yield from quoted([f"unknown   {card.extra}"])
+        if self.replaces:
+            yield f"It would replace {name_of(self.replaces)}:"
+            yield from quoted(self._diff())
+        if entry.is_pooled:
+            names = [each.account + _AUDITED[each.confirmed] for each in self.signers]
+            named = ", ".join(list(dict.fromkeys(names))[:_NAMED]) or "no one"
+            yield f"From pool {entry.source}, with {counted(entry.signers, 'signer')}: {named}"
+        elif entry.status == "untrusted":
+            yield "No key that you trust has signed it."
+        powers = {
+            "is loaded in every session": card.always,
+            "is marked as binding": card.policy == "must",
+            "can stop commands or edits": card.guard.get("action") in ("pause", "block"),
+        }
+        if entry.status == "untrusted" and any(powers.values()):
+            yield f"! Once accepted, it {' and '.join(name for name in powers if powers[name])}."
+        yield from (f"! It {flag.reason}: {flag.excerpt}" for flag in self.flags)
+
+    def _diff(self) -> list[str]:
+        if not self.replaces:
+            return []
+        old, new = (card_text(each.card).split("\n") for each in (self.replaces, self.entry))
+        changed = list(difflib.unified_diff(old, new, lineterm="", n=0))[2:]
+        return [line for line in changed if not line.startswith("@@")]
+
+
+def quoted(texts: Iterable[str]) -> Iterator[str]:
+    """Behind a bar and wrapped by us, so that no line of a card can pass for one of ours."""
+    width = max(20, shutil.get_terminal_size().columns - 2)
+    for text in texts:
+        for line in revealed(text).expandtabs(4).split("\n"):
+            yield from (f"│ {piece}".rstrip() for piece in chop_cells(line, width) or [""])

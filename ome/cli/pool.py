@@ -1,0 +1,111 @@
+"""`ome pool`: the commands of a member."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from ome.cli import maintain
+from ome.cli.present import table
+from ome.cli.sync import after_sync, pool_report, sync_pool, synced_lines
+from ome.cli.terminal import Json, Terminal, Yes, confirm_if_there, counted, emit, opened
+from ome.errors import OmeError
+from ome.library.home import Home
+from ome.library.remote import lasting_url, shown_url
+from ome.memory.pooled import pool_index
+from ome.pool import mirror
+from ome.pool.membership import Origin, Pool, find_pool, pool_named
+
+commands = typer.Typer(help="Join, inspect and run community pools.")
+commands.add_typer(maintain.commands)
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The pool, if you have several.")]
+_VERDICTS = {True: "confirmed", False: "not published"}
+
+
+@commands.callback(invoke_without_command=True)
+def pool(context: typer.Context, as_json: Json = False) -> None:
+    if context.invoked_subcommand is None:
+        list_pools(as_json)
+    elif as_json:
+        raise typer.BadParameter(f"put --json after `{context.invoked_subcommand}`")
+
+
+@commands.command()
+def add(
+    name: Annotated[str, typer.Argument(help="What you will call it.")],
+    url: Annotated[str, typer.Argument(help="An https or ssh URL, or a path.")],
+    as_json: Json = False,
+) -> None:
+    """Join a pool, and fetch it."""
+    joining, origin = pool_named(Home.locate(), name), Origin(lasting_url(url), "")
+    if os.path.exists(joining.folder):
+        if joining.origin().url != origin.url:
+            cure = f"choose another name, or run `ome pool remove {name}` first"
+            raise OmeError("exists", f"{name} is {shown_url(joining.origin().url)}; {cure}")
+        with opened() as memory:
+            report = sync_pool(memory, pool_index(memory, name))
+        emit(as_json, report, synced_lines(report))
+    else:
+        _copy(joining, origin, as_json)
+
+
+@commands.command("list")
+def list_pools(as_json: Json = False) -> None:
+    """List the pools that you have joined."""
+    with opened() as memory:
+        reports = [pool_report(memory, index) for index in memory.pools]
+    rows = [[r["name"], f"{r['cards']:,}", r["synced"] or "", r["url"]] for r in reports]
+    lines = list(table([["NAME", "CARDS", "SYNCED", "URL"], *rows])) if rows else []
+    lines += [f"The last sync of {r['name']} failed: {r['fault']}" for r in reports if r["fault"]]
+    emit(as_json, reports, lines or ["You have joined no pool; `ome pool add NAME URL` joins one."])
+
+
+@commands.command()
+def remove(name: str, yes: Yes = False, as_json: Json = False) -> None:
+    """Leave a pool. The cards that you accepted stay."""
+    leaving = find_pool(Home.locate(), name)
+    confirm_if_there(f"leave pool {leaving.name}", yes)
+    mirror.remove(leaving)
+    emit(
+        as_json,
+        {"removed": leaving.name},
+        [f"Left {leaving.name}. The cards that you accepted stay."],
+    )
+
+
+@commands.command()
+def reset(name: Name = "", yes: Yes = False, as_json: Json = False) -> None:
+    """Fetch a pool afresh, accepting a rewritten history."""
+    chosen = find_pool(Home.locate(), name)
+    confirm_if_there(f"replace your copy of {chosen.name} with what is there now", yes)
+    _copy(chosen, chosen.origin(), as_json)
+
+
+@commands.command()
+def audit(name: Name = "", as_json: Json = False) -> None:
+    """Confirm signers' keys against those that GitHub publishes for them."""
+    from ome.pool.audit import audit as audit_pool
+    from ome.pool.github import GitHub, find_token
+
+    with opened() as memory:
+        index = pool_index(memory, name)
+        audit_pool(index, GitHub(find_token(), memory.settings["network.timeout"]), memory.observer)
+        signers = sorted(index.signers())
+    confirmed = sum(bool(signer.confirmed) for signer in signers)
+    lines = [
+        *table([[each.account, each.key, _VERDICTS[bool(each.confirmed)]] for each in signers]),
+        f"Confirmed {confirmed:,} of {counted(len(signers), 'key')}; `ome review` now marks them.",
+        "An unpublished key may be an impostor's, or one that its owner never uploaded.",
+        "The count of signers resists fake accounts but does not rule them out.",
+    ]
+    emit(as_json, [signer._asdict() for signer in signers], lines)
+
+
+def _copy(chosen: Pool, origin: Origin, as_json: bool) -> None:
+    with opened() as memory:
+        settings = memory.settings
+    # With the old index closed, since Windows cannot replace an open file.
+    skipped = mirror.copy_afresh(chosen, origin, settings, Terminal())
+    with opened() as memory:
+        report = after_sync(memory, pool_index(memory, chosen.name), skipped)
+    emit(as_json, report, synced_lines(report))

@@ -1,0 +1,75 @@
+"""`ome scrub`."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import typer
+
+from ome.cli.terminal import Json, counted, emit, note
+from ome.errors import FormatError, OmeError
+from ome.library.config import load_settings
+from ome.library.home import Home
+from ome.library.own_names import own_names
+from ome.privacy.inert import visible
+
+commands = typer.Typer()
+_MAX_BYTES = 32 << 20
+
+
+@commands.command()
+def scrub(
+    jsonl: Annotated[
+        bool, typer.Option("--jsonl", help="Lines of {text} become {text, findings}.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Remove secrets and personal details from stdin."""
+    from ome.privacy import scrub as scrubber  # compiling its rules would slow every command
+
+    names = own_names(os.getcwd(), [], load_settings(Home.locate())["account"])
+
+    def scrubbed(text: str) -> dict[str, Any]:
+        clean, findings = scrubber.scrub(text, names)
+        return {"text": clean, "findings": [finding._asdict() for finding in findings]}
+
+    if jsonl:
+        results = [scrubbed(text) for text in _texts(_read_stdin())]
+        emit(as_json, results, map(json.dumps, results))
+        return
+    result = scrubbed(_read_stdin())
+    if as_json:
+        emit(True, result, [])
+        return
+    text = visible(result["text"]) if sys.stdout.isatty() else result["text"]
+    sys.stdout.buffer.write(text.encode())
+    if result["findings"]:
+        note(f"Removed {counted(len(result['findings']), 'detail')}; check the rest for more.")
+
+
+def _read_stdin() -> str:
+    if sys.stdin.isatty():
+        note("Paste the text, then press Ctrl-D.")
+    if len(data := sys.stdin.buffer.read(_MAX_BYTES + 1)) > _MAX_BYTES:
+        raise OmeError("too_large", f"stdin holds over {_MAX_BYTES >> 20} MiB; split it")
+    try:
+        if b"\0" not in data:  # UTF-16 would decode, and hide every secret from the rules
+            return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise FormatError(f"stdin is not UTF-8 at byte {error.start}; convert it first") from None
+    raise FormatError("stdin holds NUL bytes, as UTF-16 does; convert it to UTF-8 first")
+
+
+def _texts(lines: str) -> Iterator[str]:
+    for number, line in enumerate(lines.split("\n"), 1):
+        if not line.strip():
+            continue
+        try:
+            text = json.loads(line)["text"]
+        except (ValueError, RecursionError, KeyError, TypeError):
+            text = None
+        if not isinstance(text, str):
+            raise FormatError(f'line {number} is not of the form {{"text": "…"}}; fix it')
+        yield text

@@ -1,0 +1,91 @@
+"""`ome sync`."""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any
+
+import typer
+
+from ome.cards.files import Problem
+from ome.cli.present import card_json
+from ome.cli.terminal import Json, counted, emit, fail_with, note, opened
+from ome.errors import OmeError
+from ome.library.database import DamagedError
+from ome.library.remote import shown_url
+from ome.memory.core import Memory
+from ome.memory.pooled import pool_index, takedown_notice, taken_down
+from ome.pool import mirror
+from ome.pool.index import PoolIndex
+from ome.privacy.inert import one_line
+
+commands = typer.Typer()
+_NAMED = 10  # skipped files
+
+
+@commands.command()
+def sync(
+    pool: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this pool.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Fetch what is new in your pools, and verify it."""
+    reports: list[dict[str, Any]] = []
+    lines, faults = list[str](), list[OmeError]()
+    with opened() as memory:
+        for index in [pool_index(memory, name) for name in pool] if pool else memory.pools:
+            try:
+                report = sync_pool(memory, index)
+            except DamagedError:
+                raise
+            except OmeError as fault:  # the other pools still sync
+                faults.append(OmeError(fault.code, f"{index.source}: {fault}"))
+                reports.append({"name": index.source, "fault": str(fault)})
+            else:
+                reports.append(report)
+                lines += synced_lines(report)
+    document: dict[str, object] = {"pools": reports}
+    if faults:
+        fail_with(as_json, document, lines, OmeError(faults[0].code, "\n".join(map(str, faults))))
+    emit(
+        as_json, document, lines or ["You have joined no pool; `ome pool add NAME URL` joins one."]
+    )
+
+
+def sync_pool(memory: Memory, index: PoolIndex) -> dict[str, Any]:
+    newest = index.value("SELECT coalesce(max(number), 0) FROM cards")
+    return after_sync(memory, index, mirror.sync(index, memory.settings, memory.observer), newest)
+
+
+def after_sync(
+    memory: Memory, index: PoolIndex, skipped: Sequence[Problem], newest: int = 0
+) -> dict[str, Any]:
+    """Encodes what is new, warns of what is wrong, and gives the pool's report."""
+    if index.without_vectors():
+        memory.complete_vectors(index)
+    for problem in skipped[:_NAMED]:
+        note(f"warning: {index.source}: skipped {one_line(str(problem))}")
+    if len(skipped) > _NAMED:
+        note(f"warning: and {len(skipped) - _NAMED:,} more; `ome pool list --json` names them all")
+    for entry in taken_down(memory, index):
+        note(f"warning: {takedown_notice(index, entry)}")
+    new = index.value(f"SELECT count(*) FROM cards WHERE number > ? AND {index.shown}", newest)
+    return pool_report(memory, index) | {"new": new}
+
+
+def pool_report(memory: Memory, index: PoolIndex) -> dict[str, Any]:
+    origin = index.pool.origin()
+    return {
+        "name": index.source,
+        "url": shown_url(origin.url),
+        "id": origin.id,
+        "cards": index.offered_count(),
+        "synced": index.fact("synced"),
+        "fault": index.fact("fault"),
+        "skipped": index.problems(),
+        "taken_down": list(map(card_json, taken_down(memory, index))),
+    }
+
+
+def synced_lines(report: dict[str, Any]) -> Iterator[str]:
+    skipped = f", {counted(len(report['skipped']), 'file')} skipped" if report["skipped"] else ""
+    yield f"{report['name']}: {counted(report['cards'], 'card')}, {report['new']:,} new{skipped}."
+    if report["new"]:
+        yield f"They stay untrusted until you accept them: `ome review --source {report['name']}`."

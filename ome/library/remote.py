@@ -1,0 +1,122 @@
+"""Fetching from and pushing to a git remote, within limits and with a cure for each failure."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from dulwich.client import GitClient, HTTPUnauthorized
+from dulwich.errors import NotGitRepository
+from dulwich.object_store import ObjectStoreGraphWalker
+from dulwich.objects import ObjectID
+from dulwich.pack import pack_objects_to_data
+from dulwich.refs import Ref
+from dulwich.repo import Repo
+
+from ome.errors import OmeError
+from ome.library.objects import MAIN, NewCommit
+from ome.library.packs import add_pack
+from ome.library.projects import remote_id
+from ome.library.settings import Settings
+from ome.library.transport import exchange
+from ome.library.watchdog import Watchdog
+from ome.privacy.inert import one_line
+
+_REFUSED = re.compile(r"resp 403|Permission denied|Authentication failed|Host key verification")
+
+
+def lasting_url(typed: str) -> str:
+    """A path is made absolute, because later syncs run in other folders."""
+    url = typed.strip()
+    scheme = url.partition("://")[0] if "://" in url else ""
+    if not url or not url.isprintable() or scheme not in ("", "https", "http", "ssh", "file"):
+        raise OmeError(
+            "bad_url", f"cannot use {shown_url(url)!r}; give an https or ssh URL, or a path"
+        )
+    return url if scheme or remote_id(url) else os.path.abspath(os.path.expanduser(url))
+
+
+def shown_url(url: str) -> str:
+    """Without the password or token that it may hold."""
+    return re.sub(r"(?<=://)[^/]*:[^/]*@|(?:(?<=https://)|(?<=http://))[^/]*@", "", url)
+
+
+class Remote:
+    def __init__(self, url: str, settings: Settings) -> None:
+        self._url, self._name = url, shown_url(url)
+        self._megabytes: int = settings["network.max_download_mb"]
+        self._watchdog = Watchdog(self._name, settings["network.timeout"])
+
+    def fetch_main(self, repo: Repo, known: str | None, largest_file: int) -> str:
+        """Store what `main` has gained since `known`, and return its tip. No ref is moved."""
+        have = [ObjectID(known.encode())] if known else []
+        with self._naming_faults(), tempfile.TemporaryFile(dir=repo.path) as pack:
+
+            def wants(refs: Mapping[Ref, ObjectID], depth: int | None = None) -> list[ObjectID]:
+                return [refs[MAIN]] if MAIN in refs and refs[MAIN] not in have else []
+
+            def receive(data: bytes) -> int:
+                self._watchdog.heard()
+                if pack.tell() + len(data) > self._megabytes << 20:
+                    cure = "if you expect that, raise the setting network.max_download_mb"
+                    raise OmeError(
+                        "too_large", f"{self._name} sent over {self._megabytes} MiB; {cure}"
+                    )
+                return pack.write(data)
+
+            def fetch(client: GitClient, path: str) -> ObjectID | None:
+                walker = ObjectStoreGraphWalker(have, lambda _: [])
+                only = {"ref_prefix": [MAIN], "filter_spec": b"blob:limit=%d" % largest_file}
+                options: dict[str, Any] = {"progress": self._watchdog.heard, **only}
+                return client.fetch_pack(path, wants, walker, receive, **options).refs.get(MAIN)
+
+            tip = exchange(self._url, self._watchdog, fetch)
+            if not tip:
+                raise OmeError("not_found", f"{self._name} has no branch main; push that first")
+            if tip not in have:
+                add_pack(repo.object_store, pack)
+        return tip.decode()
+
+    def push_new_branch(self, branch: str, commit: NewCommit) -> None:
+        """A branch that exists is left as it is: dulwich would force the push."""
+        ref = Ref(f"refs/heads/{branch}".encode())
+
+        def update(refs: dict[Ref, ObjectID]) -> dict[Ref, ObjectID]:
+            return {} if ref in refs else {ref: commit.id}
+
+        def push(client: GitClient, path: str) -> str | None:
+            def pack(*_: object, **__: object) -> Any:
+                return pack_objects_to_data(commit.objects)
+
+            sent = client.send_pack(path.encode(), update, pack, self._watchdog.heard)
+            return (sent.ref_status or {}).get(ref)
+
+        with self._naming_faults():
+            refusal = exchange(self._url, self._watchdog, push)
+        if refusal:
+            cure = "ask its maintainers for the right to push branches"
+            raise OmeError("refused", f"{self._name} refused {branch} ({refusal}); {cure}")
+
+    @contextmanager
+    def _naming_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except OmeError:
+            raise
+        except Exception as error:  # what a remote sends can trip dulwich in any way
+            raise _explained(self._name, error) from error
+
+
+def _explained(name: str, error: Exception) -> OmeError:
+    cause = one_line(shown_url(str(error)), 200) or type(error).__name__
+    if isinstance(error, HTTPUnauthorized) or _REFUSED.search(cause):
+        cure = f"set up your ssh key or git credential helper until `git ls-remote {name}` works"
+        return OmeError("unauthorised", f"{name} refused access ({cause}); {cure}")
+    if isinstance(error, NotGitRepository):
+        return OmeError("not_found", f"there is no git repo at {name}; check the address")
+    if "resp 429" in cause:
+        return OmeError("rate_limited", f"{name} is limiting requests; try again in a few minutes")
+    cure = "check your connection and the address, then try again"
+    return OmeError("unreachable", f"cannot get a usable answer from {name} ({cause}); {cure}")

@@ -1,0 +1,85 @@
+"""What waits for the user's decision, and carrying that decision out."""
+
+from collections.abc import Sequence
+from contextlib import closing
+
+from blake3 import blake3
+
+from ome.cards.card import Card
+from ome.cards.files import card_path
+from ome.errors import OmeError
+from ome.library.journal import Journal
+from ome.memory import editing
+from ome.memory.change import changing
+from ome.memory.core import Memory
+from ome.memory.pooled import as_decided, new_to_user, once_each, pool_index
+from ome.pool.index import by_signers
+from ome.pool.mirror import open_mirror
+from ome.recall.index import AMONG, LIBRARY_SOURCE, Entry, listed
+
+
+def waiting(memory: Memory, source: str | None = None) -> list[Entry]:
+    """The inbox, or with a pool's name every card of it that is new to the user."""
+    if source not in (None, LIBRARY_SOURCE):
+        return new_to_user(memory, pool_index(memory, source or "").offered())
+    own = memory.index.entries("status IN ('draft', 'untrusted') OR conflict")
+    if source or not memory.pools:
+        return own
+    with closing(Journal(memory.home)) as journal:
+        suggested = listed(journal.suggested())
+    fitting = [e for p in memory.pools for e in p.entries(f"id {AMONG} AND {p.shown}", suggested)]
+    return once_each(own + new_to_user(memory, by_signers(fitting)))
+
+
+def revision_of(memory: Memory, entry: Entry) -> Entry | None:
+    """The card in use that accepting this one would replace."""
+    if not entry.thread:
+        return None
+    in_thread = "id IN (SELECT card FROM statements WHERE thread = ?) AND +status = 'active'"
+    others = memory.index.entries(f"{in_thread} AND id != ?", entry.thread, entry.id)
+    return next(iter(others), None)
+
+
+def approve(memory: Memory, entries: Sequence[Entry]) -> list[Entry]:
+    """A pool's card is copied byte for byte, so nothing that happens there later alters it."""
+    with changing(memory, "Accept from a pool") as change:
+        for entry in _not_in_library(memory, entries):
+            copied = change.put(entry.card, published_bytes(memory, entry))
+            change.continue_thread(change.new_thread(), "activate", copied)
+    return editing.approve(memory, entries)
+
+
+def approve_edited(memory: Memory, entry: Entry, card: Card) -> Entry:
+    if card == entry.card:
+        return approve(memory, [entry])[0]
+    if memory.index.by_id(entry.id):
+        return editing.revise(memory, entry, card)
+    with changing(memory, "Accept from a pool, edited") as change:
+        thread, new_id = change.new_thread(), change.put(editing.as_revision(entry.card, card))
+        change.continue_thread(thread, "archive", entry.id, reason="replaced")
+        change.continue_thread(thread, "activate", new_id)
+    return editing.current(memory, new_id)
+
+
+def reject(memory: Memory, entries: Sequence[Entry]) -> list[Entry]:
+    """Of a pool's card only the id is recorded, so its text never enters the library."""
+    with changing(memory, "Reject from a pool") as change:
+        strangers = _not_in_library(memory, entries)
+        for entry in as_decided(memory, strangers):
+            if entry.status == "untrusted":
+                change.continue_thread(change.new_thread(), "archive", entry.id, reason="rejected")
+    own = editing.archive(memory, [e for e in entries if memory.index.by_id(e.id)], "rejected")
+    return own + as_decided(memory, strangers)
+
+
+def published_bytes(memory: Memory, entry: Entry) -> bytes:
+    with open_mirror(pool_index(memory, entry.source).pool) as mirror:
+        data = mirror.card_bytes(entry.id)
+    if data is None or blake3(data).hexdigest() != entry.id:
+        cure = "run `ome sync`, then look again"
+        raise OmeError("not_found", f"pool {entry.source} has lost {card_path(entry.id)}; {cure}")
+    return data
+
+
+def _not_in_library(memory: Memory, entries: Sequence[Entry]) -> list[Entry]:
+    return once_each(entry for entry in entries if not memory.index.by_id(entry.id))

@@ -1,0 +1,56 @@
+"""Pool cards as this user sees them, given what their library has decided. Hooks import this."""
+
+from collections.abc import Iterable, Sequence
+
+from ome.errors import OmeError
+from ome.memory.core import Memory
+from ome.pool.index import PoolIndex
+from ome.pool.membership import find_pool
+from ome.recall.index import AMONG, Entry, listed
+
+
+def pool_index(memory: Memory, name: str) -> PoolIndex:
+    """Without a name, that of the only pool."""
+    pool = find_pool(memory.home, name)
+    for index in memory.pools:
+        if index.pool == pool:
+            return index
+    raise OmeError("not_found", f"pool {pool.name} was joined just now; run this again")
+
+
+def as_decided(memory: Memory, entries: Sequence[Entry]) -> list[Entry]:
+    """With the status that the user gave each. A rejected card is named there, but not kept."""
+    ids = listed(entry.id for entry in entries)
+    named = memory.index.rows(f"SELECT card, 'archived' FROM statements WHERE card {AMONG}", ids)
+    kept = memory.index.rows(f"SELECT id, status FROM cards WHERE id {AMONG}", ids)
+    statuses = dict(named) | dict(kept)
+    return [entry._replace(status=statuses.get(entry.id, entry.status)) for entry in entries]
+
+
+def new_to_user(memory: Memory, entries: Sequence[Entry]) -> list[Entry]:
+    """Those that they have neither decided on nor endorsed."""
+    me, ids = memory.index.fact("me") or "", [entry.id for entry in entries]
+    account = memory.settings["account"]
+    endorsed = {card for pool in memory.pools for card in pool.endorsed_by(me, account, ids)}
+    undecided = [entry for entry in as_decided(memory, entries) if entry.status == "untrusted"]
+    return once_each(entry for entry in undecided if entry.id not in endorsed)
+
+
+def once_each(entries: Iterable[Entry]) -> list[Entry]:
+    """Of a card that several sources have, the first."""
+    firsts: dict[str, Entry] = {}
+    for entry in entries:
+        firsts.setdefault(entry.id, entry)
+    return list(firsts.values())
+
+
+def taken_down(memory: Memory, pool: PoolIndex) -> list[Entry]:
+    """The active cards that are, or were revised from, one that the pool took down."""
+    threads = f"SELECT thread FROM statements WHERE card {AMONG}"
+    cards = f"SELECT card FROM statements WHERE thread IN ({threads})"
+    return memory.index.entries(f"id IN ({cards}) AND +status = 'active'", listed(pool.takedowns()))
+
+
+def takedown_notice(pool: PoolIndex, entry: Entry) -> str:
+    cure = f"read it with `ome show {entry.short_id}`; `ome forget {entry.short_id}` archives it"
+    return f"pool {pool.source} took down a card that you still use; {cure}"

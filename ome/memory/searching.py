@@ -1,0 +1,64 @@
+"""Searching the library and the pools."""
+
+from typing import NamedTuple
+
+from ome.memory.core import Memory
+from ome.memory.pooled import as_decided, once_each
+from ome.memory.recalling import Question
+from ome.recall.index import Entry, Index
+from ome.recall.terms import foreign_share
+from ome.recall.words import CardWords, Prompt, Rarity
+
+_CLOSE_IN_MEANING = 0.4
+_SIGNER_BOOST = 0.15  # the most that any number of signers adds to a pool card's strength
+
+
+class _Hit(NamedTuple):
+    entry: Entry
+    shared_words: int
+    strength: float
+
+
+def search(memory: Memory, text: str, limit: int) -> list[Entry]:
+    """Cards of any status, project and source, best first."""
+    question = Question(memory, text)
+    prompt = question.prompt
+    own = sorted(_hits(memory.index, prompt, limit), key=lambda hit: hit.entry.status != "active")
+    pooled = [hit for pool in memory.pools for hit in _hits(pool, prompt, limit)]
+    pooled.sort(key=lambda hit: -hit.strength * (1 + _SIGNER_BOOST * _saturated(hit.entry.signers)))
+    # Having more of the words beats everything else, and the user's own cards win a tie.
+    found = [hit.entry for hit in sorted(own + pooled, key=lambda hit: -hit.shared_words)]
+    if not found and (literal := prompt.text.strip()):
+        found = [e for index in (memory.index, *memory.pools) for e in _containing(index, literal)]
+    if prompt.terms and len(found) < limit and not foreign_share(text):
+        found += _close_in_meaning(memory, question, limit)
+    return [e for e in as_decided(memory, once_each(found)) if e.status != "erased"][:limit]
+
+
+def _hits(index: Index, prompt: Prompt, limit: int) -> list[_Hit]:
+    """In the order of BM25."""
+    entries = index.by_numbers(index.matching(prompt.terms, 10 * limit))
+    words, rarity, hits = index.words(entry.number for entry in entries), Rarity({}, 0), []
+    for entry in entries:
+        card = CardWords(*words[entry.number])
+        shared = prompt.terms & card.weights.keys()
+        hits.append(_Hit(entry, len(shared), rarity.strength(card, shared)))
+    return hits
+
+
+def _saturated(signers: int) -> float:
+    return signers / (signers + 3)
+
+
+def _containing(index: Index, literal: str) -> list[Entry]:
+    """For part of a word, one character, or a stop word."""
+    contain = "SELECT cards.number FROM cards, json_tree(content) WHERE type = 'text'"
+    where = f"number IN ({contain} AND instr(lower(atom), lower(?))) AND {index.shown or 1}"
+    return index.entries(where, literal)
+
+
+def _close_in_meaning(memory: Memory, question: Question, limit: int) -> list[Entry]:
+    if not (memory.index.recallable_count() and (meaning := question.meaning)):
+        return []
+    wholes = memory.index.rows("SELECT card, vector FROM whole_vectors")
+    return memory.index.by_numbers(meaning.nearest(wholes, limit, at_least=_CLOSE_IN_MEANING))

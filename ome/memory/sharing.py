@@ -1,0 +1,106 @@
+"""Choosing what to offer a pool."""
+
+import re
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from typing import NamedTuple
+
+from ome.cards.markdown import card_id, write_card
+from ome.errors import OmeError
+from ome.library.journal import Journal
+from ome.library.own_names import own_names
+from ome.memory.core import Memory
+from ome.memory.inbox import published_bytes
+from ome.memory.refs import in_pool, only, resolve
+from ome.pool.index import PoolIndex
+from ome.pool.public import Removal, public_form, why_not_shared
+from ome.recall.index import Entry
+from ome.recall.scope import Place
+from ome.recall.similar import similar_cards
+
+_LEAST_WORDS = 6  # a shorter rule gives a stranger too little to go on
+_MOST_REMOVALS = 3  # a rule with more is mostly about this user's own setup
+
+
+class Offer(NamedTuple):
+    entry: Entry  # as the pool has it, or would
+    new_file: bytes | None  # unless it is there already
+    removals: list[Removal]
+
+
+def require_shareable(entry: Entry) -> None:
+    if why := why_not_shared(entry.card):
+        raise OmeError("not_shareable", f"that card is never shared, because {why}; choose another")
+    if entry.status != "active" and not entry.is_pooled:
+        cure = f"`ome approve {entry.short_id}` puts it to use first"
+        raise OmeError("not_in_use", f"that card is {entry.status}; {cure}")
+
+
+def names_to_remove(memory: Memory) -> dict[str, str]:
+    """Those of every project with a card, since a lesson may speak of another one."""
+    scopes = memory.index.rows("SELECT DISTINCT name FROM audiences")
+    projects = [*memory.place.projects, *(name.replace("family:", "remote:") for (name,) in scopes)]
+    return own_names(memory.folder, projects, memory.settings["account"])
+
+
+def offer_of(
+    memory: Memory, entry: Entry, pool: PoolIndex | None, names: Mapping[str, str]
+) -> Offer:
+    """A card that is already public goes as it is, so that its signers add up."""
+    removals: list[Removal] = []
+    if entry.is_pooled:
+        data = published_bytes(memory, entry)
+    elif pool and pool.by_id(entry.id):
+        data = b""
+    else:
+        card, removals = public_form(entry.card, names)
+        data, entry = write_card(card), entry._replace(id=card_id(card), card=card)
+    if pool and entry.id in pool.takedowns():
+        raise OmeError("taken_down", f"{pool.source} took this card down; ask its maintainers why")
+    if there := pool and pool.by_id(entry.id):
+        return Offer(there, None, removals)
+    source = pool.source if pool else entry.source
+    return Offer(entry._replace(source=source, status="untrusted", signers=0), data, removals)
+
+
+def published_as(
+    memory: Memory, pool: PoolIndex, ref: str, is_ours: Callable[[str], bool] | None
+) -> Entry:
+    """The pool's card that REF means, be it that card or the user's own unscrubbed one."""
+    found = in_pool(pool, re.sub(f"(?i)^{pool.source}:", "", ref))
+    if not found:
+        public = offer_of(memory, resolve(memory, ref), pool, names_to_remove(memory)).entry
+        # The names to remove differ between machines, and so may the id.
+        found = in_pool(pool, public.id) or in_pool(pool, public.card.key)
+    if chosen := [entry for entry in found if not is_ours or is_ours(entry.id)]:
+        return only(chosen, ref)
+    what = "endorsement of yours for" if found else "card"
+    cure = "if your proposal is not merged yet, close it instead"
+    raise OmeError("not_found", f"{pool.source} has no {what} {ref!r}; {cure}")
+
+
+def worth_sharing(memory: Memory) -> list[tuple[Entry, int]]:
+    """With how often each was recalled; the most used first."""
+    with closing(Journal(memory.home)) as journal:
+        uses = journal.deliveries_by_card()
+    names, found = names_to_remove(memory), []
+    entries = [e for e in memory.index.entries("recallable") if not why_not_shared(e.card)]
+    with memory.observer.progress("Scrubbing", len(entries)) as advance:
+        for entry in entries:
+            advance(1)
+            offer = offer_of(memory, entry, None, names)
+            is_new = not any(p.by_id(entry.id) or p.by_id(offer.entry.id) for p in memory.pools)
+            says_enough = (
+                len(entry.card.rule.split()) >= _LEAST_WORDS or not entry.card.rule.isascii()
+            )
+            general = len({removal.text for removal in offer.removals}) <= _MOST_REMOVALS
+            if is_new and says_enough and general:
+                found.append((entry, uses.get(entry.id, 0)))
+    return sorted(found, key=lambda each: (-each[1], -each[0].number))
+
+
+def look_alikes(memory: Memory, pool: PoolIndex, offer: Offer) -> list[Entry]:
+    if not offer.new_file:
+        return []
+    found = similar_cards(pool, memory.encoder, offer.entry.card, Place())
+    return [each.entry for each in found if each.relation == "resembles"][:3]

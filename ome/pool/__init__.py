@@ -1,0 +1,1 @@
+"""Community pools: git repos of cards that stay untrusted until reviewed."""

@@ -1,0 +1,140 @@
+"""What a pool runs on each proposed change: the client's own verifier, and a few rules more."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dulwich.errors import NotGitRepository
+from dulwich.objectspec import parse_commit
+from dulwich.repo import Repo
+
+from ome.cards.card import Card
+from ome.cards.endorsements import POOL_TYPES
+from ome.cards.files import FOLDERS, Problem, card_path, statement_path
+from ome.cards.manifest import Manifest
+from ome.cards.markdown import write_card
+from ome.cards.statement import Statement
+from ome.errors import OmeError
+from ome.library.objects import DAMAGE, FILE_MODE
+from ome.pool.github import Account
+from ome.pool.history import Difference, History, Node
+from ome.pool.items import verify_items
+from ome.pool.public import public_form, why_not_shared
+from ome.privacy.scrub import scrub
+
+MAX_ADDED = 300  # files
+MAX_COMMITS = 100
+_FIELDS = {"format", "type", "signer", "store", "parents", "time", "card", "account", "account_id"}
+
+
+class Checked(NamedTuple):
+    cards: dict[str, Card]
+    statements: int
+    problems: list[Problem]
+
+
+def check_change(folder: str, base: str, head: str, author: Account) -> Checked:
+    """`author` has a number and an age only where GitHub could be asked."""
+    try:
+        with Repo(folder) as repo:
+            return _check(History(repo), _commit(repo, base), _commit(repo, head), author)
+    except NotGitRepository:
+        raise OmeError("not_found", f"{folder} is not a git repo; give the pool's clone") from None
+    except DAMAGE as error:
+        cure = "fetch the whole history of both, not a shallow clone"
+        raise OmeError("damaged", f"cannot read {base} and {head} ({error!r}); {cure}") from error
+
+
+def _commit(repo: Repo, revision: str) -> str:
+    try:
+        return parse_commit(repo, revision).id.decode()
+    except DAMAGE:
+        raise OmeError("not_found", f"there is no commit {revision!r}; fetch it first") from None
+
+
+def _check(history: History, base: str, head: str, author: Account) -> Checked:
+    manifest = history.manifest(base, "the base")  # a change has no say in its own rules
+    added: dict[str, Node] = {}
+    problems: set[Problem] = set()
+    for change in _changes(history, base, head):
+        if why := _why_not_an_addition(change, history.find(base, change.path)):
+            problems.add(Problem(change.path, 1, why))
+        elif change.new:
+            added[change.path] = change.new
+        if len(added) + len(problems) > MAX_ADDED:
+            raise _too_large(f"{MAX_ADDED} files")
+    found = verify_items(history, added, manifest.id)
+    faults = [(card_path(name), "its format needs a newer OME") for name in found.newer_cards]
+    endorsed = {each.card for each in found.statements if each.type == "endorse"}
+    for name, card in found.cards.items():
+        path = card_path(name)
+        faults += [(path, why) for why in _card_faults(card, history.read(added[path]))]
+        if name not in endorsed:
+            faults.append((path, "the change has no endorsement of it"))
+    for each in found.statements:
+        faults += [(statement_path(each.id), why) for why in _faults(each, manifest, author)]
+        if each.card in endorsed - found.cards.keys() and not history.find(
+            base, card_path(each.card)
+        ):
+            faults.append((statement_path(each.id), "it endorses a card that is not in the pool"))
+    problems.update(found.problems, (Problem(path, 1, why) for path, why in faults))
+    return Checked(found.cards, len(found.statements), sorted(problems))
+
+
+def _changes(history: History, base: str, head: str) -> Iterator[Difference]:
+    """What merging would change, and what each commit did: all of them stay in the history."""
+    merged = set(history.ancestry(base))
+    commits = {name: history.parents(name) for name in history.ancestry(head) if name not in merged}
+    if len(commits) > MAX_COMMITS:
+        raise _too_large(f"{MAX_COMMITS} commits")
+    forks = {parent for parents in commits.values() for parent in parents if parent in merged}
+    older = set(history.ancestry(*(parent for fork in forks for parent in history.parents(fork))))
+    for fork in forks - older:
+        yield from history.differences(fork, head)
+    for name, parents in commits.items():
+        if len(parents) < 2:
+            yield from history.differences(next(iter(parents), None), name)
+
+
+def _why_not_an_addition(change: Difference, in_base: Node | None) -> str:
+    if change.old or not change.new or in_base not in (None, change.new):
+        return "changed or deleted, but files may only be added"
+    if not change.path.startswith(FOLDERS):
+        return "only cards and statements may be added"
+    return "" if change.new.mode == FILE_MODE else "not a plain file"
+
+
+def _card_faults(card: Card, data: bytes) -> Iterator[str]:
+    if why := why_not_shared(card):
+        yield f"{why}, which a pool does not take"
+    if unwanted := [*(["scope"] if card.scope else []), *card.extra]:
+        yield f"it has fields that a pool does not take: {', '.join(unwanted)}"
+    elif card.guard.keys() - {"commands", "paths", "action"}:
+        yield "its guard has an unknown key"
+    left = {f"{each.kind} in its {each.field}" for each in public_form(card, {}).removals}
+    if not left and data != write_card(card):  # comments, say, are in no field
+        left = {each.kind for each in scrub(data.decode()).findings}
+    if left:
+        yield f"there is something left to scrub: {', '.join(sorted(left))}"
+
+
+def _faults(statement: Statement, manifest: Manifest, author: Account) -> Iterator[str]:
+    fields = statement.fields
+    if statement.type not in POOL_TYPES:
+        yield "its type or format is unknown"
+        return
+    if fields.keys() - _FIELDS or not re.fullmatch(r"[0-9TZ:.+-]{1,40}", fields["time"]):
+        yield "it holds free text or an unknown field"
+    if fields["account"].lower() != author.login.lower():
+        yield f"its account is {fields['account']}, but the author is {author.login}"
+    elif author.id and fields.get("account_id") != author.id:
+        yield f"its account_id is not {author.id}, which is {author.login}'s"
+    if statement.type == "takedown" and statement.signer not in manifest.maintainers:
+        yield "only a maintainer's key can take a card down"
+    needed = manifest.min_account_age_days
+    if statement.type == "endorse" and author.id and author.age_days < needed:
+        yield f"the account is {author.age_days} days old, and this pool asks for {needed}"
+
+
+def _too_large(limit: str) -> OmeError:
+    return OmeError("too_large", f"a change holds at most {limit}; split it")

@@ -1,0 +1,95 @@
+"""A pool's own index. Being a file apart, no query for the user's cards can return a stranger's."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ome.errors import OmeError
+from ome.library.database import DamagedError
+from ome.library.home import Home
+from ome.library.observer import Observer
+from ome.library.settings import Settings
+from ome.pool.membership import Pool, joined_pools
+from ome.recall.index import AMONG, Entry, Index, listed
+
+ENCODED = 1000  # the best-signed cards are matched on meaning too; encoding all would take minutes
+_SCHEMA = """;
+CREATE TABLE endorsements (card TEXT, account TEXT, key TEXT);
+CREATE INDEX endorsements_by_card ON endorsements (card);
+CREATE INDEX endorsements_by_key ON endorsements (key);
+CREATE INDEX cards_by_signers ON cards (signers DESC, id);
+CREATE TABLE takedowns (card TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE audits (
+    account TEXT, key TEXT, confirmed INTEGER, time REAL, PRIMARY KEY (account, key))
+"""
+_LISTED = "status = 'untrusted'"  # and so not taken down or suspended
+
+
+class Signer(NamedTuple):
+    account: str
+    key: str
+    confirmed: bool | None  # whether GitHub publishes this key for it; None until audited
+
+
+class PoolIndex(Index):
+    schema = Index.schema + _SCHEMA
+
+    def __init__(self, pool: Pool, min_signers: int, patience: float = 120) -> None:
+        super().__init__(pool.path("index.db"), patience)
+        self.pool, self.source = pool, pool.name
+        # The + keeps SQLite from reading every card through the index of either column.
+        self.shown = f"+{_LISTED} AND +signers >= {min_signers:d}"
+
+    def offered(self) -> list[Entry]:
+        return by_signers(self.entries(self.shown))
+
+    def offered_count(self) -> int:
+        return int(self.value(f"SELECT count(*) FROM cards WHERE {self.shown}"))
+
+    def listed_where(self, where: str, *values: object) -> list[Entry]:
+        """However few their signers."""
+        return self.entries(f"+{_LISTED} AND {where}", *values)
+
+    def signers(self, card_id: str | None = None) -> list[Signer]:
+        """Of one card, or of any."""
+        rows = self.rows(
+            "SELECT DISTINCT account, key, confirmed FROM endorsements"
+            f" LEFT JOIN audits USING (account, key) {'WHERE card = ?' if card_id else ''}"
+            " ORDER BY time, account",
+            *filter(None, [card_id]),
+        )
+        return [Signer(name, key, None if seen is None else bool(seen)) for name, key, seen in rows]
+
+    def endorsed_by(self, key: str, account: str, among: Iterable[str]) -> set[str]:
+        sql = f"SELECT card FROM endorsements WHERE card {AMONG} AND (+key = ? OR account = ?)"
+        return {card for (card,) in self.rows(sql, listed(among), key, account.lower())}
+
+    def takedowns(self) -> list[str]:
+        return [card for (card,) in self.rows("SELECT card FROM takedowns")]
+
+    def without_vectors(self) -> list[int]:
+        rows = self.rows(
+            "SELECT number FROM (SELECT number FROM cards WHERE +recallable"
+            f" ORDER BY signers DESC, id LIMIT {ENCODED}) EXCEPT SELECT card FROM whole_vectors"
+        )
+        return [number for (number,) in rows]
+
+
+def open_indexes(
+    home: Home, settings: Settings, observer: Observer, patience: float
+) -> Iterator[PoolIndex]:
+    """A hook leaves an index that is behind for the next sync to mend."""
+    for pool in joined_pools(home):
+        yield (index := PoolIndex(pool, settings["pool.min_signers"], patience))
+        if not observer.hurried and index.fact("head") != pool.head():
+            from ome.pool.mirror import catch_up
+
+            try:
+                catch_up(index, observer)
+            except DamagedError:
+                raise
+            except OmeError as fault:  # one broken pool must not stop work on the library
+                observer.warn(fault)
+
+
+def by_signers(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda entry: (-entry.signers, entry.card.key, entry.id))

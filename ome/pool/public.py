@@ -1,0 +1,68 @@
+"""The form in which a card may leave the machine."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from ome.cards.card import Card
+from ome.cards.schema import build_card, derive_key
+from ome.privacy.scrub import scrub
+
+NEVER_SHARED = ("preference", "task")
+_PROSE = ("title", "summary", "rule")
+_LISTS = ("use_when", "ignore_when", "triggers", "examples", "topics")
+
+
+class Removal(NamedTuple):
+    field: str
+    kind: str
+    text: str
+
+
+class Public(NamedTuple):
+    card: Card
+    removals: list[Removal]
+
+
+def why_not_shared(card: Card) -> str:
+    if card.private:
+        return "it is private"
+    return f"it is a {card.kind}" if card.kind in NEVER_SHARED else ""
+
+
+def public_form(card: Card, names: Mapping[str, str]) -> Public:
+    """Built up from the fields that are known to be safe, so scope and unknown ones stay here."""
+    removals: list[Removal] = []
+
+    def clean(field: str, text: str) -> str:
+        scrubbed = scrub(text, names)
+        removals.extend(Removal(field, kind, text[a:b]) for kind, a, b in scrubbed.findings)
+        return scrubbed.text
+
+    def untouched(field: str, patterns: list[str]) -> list[str]:
+        return [pattern for pattern in patterns if clean(field, pattern) == pattern]
+
+    fields: dict[str, Any] = {
+        name: getattr(card, name) for name in ("kind", "expires", "policy", "always")
+    }
+    fields |= {name: clean(name, getattr(card, name)) for name in _PROSE}
+    fields |= {name: [clean(name, text) for text in getattr(card, name)] for name in _LISTS}
+    # A pattern with a placeholder in it would match nothing.
+    guard = {name: untouched("guard", card.guard.get(name, [])) for name in ("commands", "paths")}
+    if any(guard.values()):
+        fields["guard"] = guard | {"action": card.guard["action"]}
+    # A derived title may stop in mid-address and a key has lost its punctuation, so either can
+    # hold part of a secret that no rule would know.
+    if card.title_repeats_rule and fields["rule"] != card.rule:
+        del fields["title"]
+    removed = {word for removal in removals for word in _words(removal.text)}
+    leaks = any(word.startswith(part) for word in removed for part in _words(card.key))
+    public = build_card(fields)
+    keeps_key = untouched("key", [card.key]) and not leaks
+    return Public(
+        public._replace(key=card.key if keeps_key else derive_key(public.title)), removals
+    )
+
+
+def _words(text: str) -> Iterator[str]:
+    return (word for word in re.findall(r"[^\W_]+", text.lower()) if len(word) > 1)

@@ -1,0 +1,87 @@
+"""Putting cards and statements into an index, and taking them out."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from ome.cards.card import Card
+from ome.cards.files import Problem
+from ome.cards.statement import Statement
+from ome.recall.guards import guard_subjects
+from ome.recall.index import AMONG, Entry, Index, listed
+from ome.recall.scope import audiences
+from ome.recall.terms import terms
+from ome.recall.words import CardWords
+
+
+def insert_statements(index: Index, some: Iterable[Statement]) -> None:
+    index.run_many(
+        "INSERT OR IGNORE INTO statements VALUES (?, ?, ?, ?, ?)",
+        [(each.id, each.type, each.thread, each.card, json.dumps(each.fields)) for each in some],
+    )
+
+
+def statements(index: Index, where: str = "1", *values: object) -> list[Statement]:
+    rows = index.rows(f"SELECT id, fields FROM statements WHERE {where}", *values)
+    return [Statement.of(statement_id, json.loads(fields)) for statement_id, fields in rows]
+
+
+def note_problems(index: Index, problems: Iterable[Problem]) -> None:
+    index.run_many("INSERT OR IGNORE INTO problems VALUES (?, ?, ?)", problems)
+
+
+def insert_cards(index: Index, cards: Mapping[str, Card]) -> None:
+    known = index.rows(f"SELECT id FROM cards WHERE id {AMONG}", listed(cards))
+    for card_id in sorted(cards.keys() - {card_id for (card_id,) in known}):
+        _insert_card(index, card_id, cards[card_id])
+
+
+def drop_cards(index: Index, gone: Sequence[Entry]) -> None:
+    set_recallable(index, gone, lambda _: False)
+    numbers = listed(entry.number for entry in gone)
+    for table, column in (("cards", "number"), ("vectors", "card"), ("whole_vectors", "card")):
+        index.rows(f"DELETE FROM {table} WHERE {column} {AMONG}", numbers)
+
+
+def set_recallable(index: Index, entries: Iterable[Entry], in_use: Callable[[Entry], bool]) -> None:
+    changed: dict[bool, list[Entry]] = {True: [], False: []}
+    for entry in entries:
+        recallable = in_use(entry) and entry.card.policy != "off" and entry.card.kind != "task"
+        if recallable != entry.recallable:
+            changed[recallable].append(entry)
+    for recallable, some in changed.items():
+        _switch(index, some, recallable)
+
+
+def _insert_card(index: Index, card_id: str, card: Card) -> None:
+    words = CardWords.of(card)
+    row = card_id, card.key, card.always, json.dumps(card), json.dumps(words)
+    index.rows("INSERT INTO cards (id, key, always, content, words) VALUES (?, ?, ?, ?, ?)", *row)
+    strong = [term for term, weight in words.weights.items() if weight > 1]
+    plain = [term for term, weight in words.weights.items() if weight == 1]
+    plain += [term for term in terms(card.key) if term not in words.weights]
+    index.rows(
+        "INSERT INTO terms (rowid, strong, plain) VALUES (last_insert_rowid(), ?, ?)",
+        " ".join(strong),
+        " ".join(plain),
+    )
+
+
+def _switch(index: Index, entries: Sequence[Entry], recallable: bool) -> None:
+    numbers = [entry.number for entry in entries]
+    index.rows(f"UPDATE cards SET recallable = ? WHERE number {AMONG}", recallable, listed(numbers))
+    in_scope = [(e.number, name) for e in entries for name in audiences(e.card.scope)]
+    guards = [(subject, e.number) for e in entries for subject in guard_subjects(e.card.guard)]
+    if recallable:
+        index.run_many("INSERT INTO audiences VALUES (?, ?)", in_scope)
+        index.run_many("INSERT INTO guards VALUES (?, ?)", guards)
+    else:
+        index.run_many("DELETE FROM audiences WHERE card = ? AND name = ?", in_scope)
+        index.run_many("DELETE FROM guards WHERE subject = ? AND card = ?", guards)
+    stored = index.words(numbers).values()
+    counts = Counter(term for words in stored for term in CardWords(*words).weights)
+    index.run_many(
+        "INSERT INTO term_counts VALUES (?, ?)"
+        " ON CONFLICT (term) DO UPDATE SET cards = cards + excluded.cards",
+        [(term, count if recallable else -count) for term, count in counts.items()],
+    )
