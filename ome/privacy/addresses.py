@@ -19,18 +19,20 @@ _WELL_KNOWN = words("""
     114.114.114.114 223.5.5.5 223.6.6.6 119.29.29.29 93.184.216.34 168.63.129.16 100.100.100.100
     100.100.100.200 10.0.0.1 10.0.2.2 10.0.2.15 10.0.3.2 10.96.0.1 10.96.0.10 10.43.0.10 172.17.0.1
     172.17.0.2 172.18.0.1 192.168.0.1 192.168.1.1 192.168.49.2 192.168.56.1 192.168.65.254
-    10.255.255.255 172.31.255.255 192.168.255.255 192.168.0.0 192.168.1.0
+    10.255.255.255 172.31.255.255 192.168.255.255 192.168.1.0 10.0.1.0 10.0.2.0
 """)
 _IPV4 = r"(?<![A-Za-z\d.])(?:\d{1,3}\.){3}\d{1,3}(?![A-Za-z\d]|\.\d)"
-_IPV6 = (
-    r"(?i)(?<![\w:.])(?<![\w]\[(?=\d{1,4}::))[\da-f]{4}(?::[\da-f]{0,4}){2,7}(?<![^:]:)(?![\w]|:\w)"
-)
+_IPV6 = r"(?i)(?<![\w.])(?<![\da-f:]:)[23f][\da-f]{3}(?::[\da-f]{0,4}){2,7}(?<![^:]:)(?!\w|:\w)"
+_MAC = r"(?i)(?<![\w:-])[\da-f]{2}([:-])(?:[\da-f]{2}\1){4}[\da-f]{2}(?!\w|[:-]\w)"
 _VERSION_TALK = (
-    cue("version ver release build firmware driver sdk section clause oid upgrade pin", "版本 升级")
+    cue(
+        "version ver release build firmware driver sdk kernel section clause oid upgrade pin",
+        "版本 升级",
+    )
     + rf"(?: is| to| from|\W{{1,4}}|[到至为是号]){{0,2}}{HERE}|[=~<>]={HERE}"
 )
 _NETWORK_TALK = (
-    cue("ip address host server ssh ping firewall dns connect allow", "地址 服务器")
+    cue("ip address host ssh ping firewall dns connect allow", "地址 服务器")
     + rf"|(?://|@){HERE}|{HERE}[:/]\d"
 )
 
@@ -40,7 +42,7 @@ def _is_somebodys(text: str) -> bool:
         address = ip_address(text)
     except ValueError:
         return False
-    whole_range = text.endswith(".0.0") or re.fullmatch(r"\w+::1?", text)
+    whole_range = re.fullmatch(r"\d+\.\d+\.0\.0|\w+::1?", text)
     shared = text in _WELL_KNOWN or any(address in network for network in _SHARED_RANGES)
     return not (whole_range or shared)
 
@@ -50,11 +52,9 @@ def _is_no_version(text: str) -> bool:
     if not _is_somebodys(text):
         return False
     first, second, third, _ = map(int, text.split("."))
-    return ip_address(text).is_private or (second > 12 and first > 9) or third > 30
-
-
-def _is_routable(text: str) -> bool:
-    return text[0] in "23fF" and _is_somebodys(text)
+    return ip_address(text).is_private or (
+        min(second, third) > 0 and second + third > (24 if first > 9 else 60)
+    )
 
 
 def _is_hardware(text: str) -> bool:
@@ -64,18 +64,8 @@ def _is_hardware(text: str) -> bool:
 
 RULES = [
     Rule("ip", _IPV4, _is_no_version, unless=_VERSION_TALK),
-    Rule(
-        "ip",
-        _IPV4,
-        _is_somebodys,
-        near=_NETWORK_TALK,
-        unless=rf"{_VERSION_TALK}|(?-i:[A-Z]\w*[a-z]) {HERE}",
-    ),
-    Rule("ip", _IPV6, _is_routable),
+    Rule("ip", _IPV4, _is_somebodys, near=_NETWORK_TALK, unless=_VERSION_TALK),
+    Rule("ip", _IPV6, _is_somebodys),
     Rule("host", r"\b(?:ip|ec2)(?:-\d{1,3}){4}\b"),
-    Rule(
-        "mac",
-        r"(?i)(?<![\w:-])[\da-f]{2}([:-])(?:[\da-f]{2}\1){4}[\da-f]{2}(?!\w|[:-]\w)",
-        _is_hardware,
-    ),
+    Rule("mac", _MAC, _is_hardware),
 ]

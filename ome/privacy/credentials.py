@@ -58,7 +58,7 @@ NOT_SECRET = (
     cue("""
         pad eos bos unk sep cls mask start end stop max next page continuation sync cancel
         cancellation cache public pub publishable primary foreign partition sort row object s3
-        idempotency dedup routing lock host ssh gpg translation
+        idempotency dedup lock host ssh gpg translation
     """)
     + rf"[ _-]?(?:token|key)\W{{1,8}}(?:is |was )?\W?{HERE}"
 )

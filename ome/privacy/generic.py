@@ -18,12 +18,13 @@ _ROLES = words("""
     deploy service services svc server client backend frontend core docs doc config scripts tools
     utils common db database cache worker cluster internal private desktop laptop computer machine
     pc mac macbook pro air linux windows index assets static logs backup backups uploads files
-    images media state projects repos package packages system com net io git ssh ftp sftp mail
+    images media state projects repos package packages system com net io dc git ssh ftp sftp mail
     printer router gateway metadata compute container containers vm node dashboard settings page
+    feed about overview search widget widgets thing hello world
 """)
 _STOCK = words("""
-    ubuntu debian centos fedora alpine ec2 pi raspberrypi vagrant runner runneradmin circleci
-    travis jenkins gitlab github bitbucket docker podman kubernetes kube dns minikube k3d lima vscode
+    ubuntu debian centos fedora alpine ec2 pi raspberrypi vagrant runner runneradmin circleci travis
+    jenkins gitlab github bitbucket docker podman kubernetes kube dns minikube k3d lima vscode
     codespace codespaces gitpod coder jovyan linuxbrew postgres mysql redis nginx airflow nonroot
     appuser azureuser cloud google vsts opc sagemaker hadoop spark terraform python wsl
 """)
@@ -38,16 +39,20 @@ _PUBLIC_OWNERS = words("""
     getsentry gin-gonic git github gitlab gitlab-org gnome go-sql-driver go-yaml gohugoio golang
     golangci google googleapis googlecloudplatform gorilla gradle grafana grpc hashicorp helm heroku
     homebrew huggingface ibm intel istio jackc java jenkins jenkinsci jestjs jetbrains jqlang
-    junegunn jupyter k8s kubernetes kubernetes-sigs langchain-ai laravel letsencrypt llvm
-    matplotlib maven meta-llama microsoft microsoftonline moby mongodb mozilla mui mysql neovim
-    nestjs netflix nginx nixos nodejs npm npmjs nuxt nvidia nvm-sh octocat ohmyzsh open-telemetry
-    openai opencontainers openjdk openssl oracle oven-sh pallets pandas-dev paypal pkg pnpm postgres
-    pre-commit prettier prisma prometheus protocolbuffers psf pyca pycqa pydantic pyenv pypa pypi
-    pytest-dev python python-poetry pytorch qq rails rbenv redhat redis remix-run renovatebot ruby
-    rust-lang scikit-learn serde-rs sharkdp shopify sindresorhus sirupsen slack sonatype spf13
-    spring spring-projects square stretchr stripe supabase sveltejs swiftlang tailwindlabs tanstack
-    tencent tensorflow terraform tiangolo tokio-rs torvalds twilio twitter uber-go ubuntu vercel
-    vitejs vitest-dev vuejs webpack yarnpkg
+    junegunn jupyter k8s kubernetes kubernetes-sigs langchain-ai laravel letsencrypt llvm matplotlib
+    maven meta-llama microsoft microsoftonline moby mongodb mozilla mui mysql neovim nestjs netflix
+    nginx nixos nodejs npm npmjs nuxt nvidia nvm-sh octocat ohmyzsh open-telemetry openai
+    opencontainers openjdk openssl oracle oven-sh pallets pandas-dev gmail salesforce paypal pkg
+    pnpm postgres pre-commit prettier prisma prometheus protocolbuffers psf pyca pycqa pydantic
+    pyenv pypa pypi pytest-dev python python-poetry pytorch qq rails rbenv redhat redis remix-run
+    renovatebot ruby rust-lang scikit-learn serde-rs sharkdp shopify sindresorhus sirupsen slack
+    sonatype spf13 spring spring-projects square stretchr stripe supabase sveltejs swiftlang
+    tailwindlabs tanstack tencent tensorflow terraform tiangolo tokio-rs torvalds twilio twitter
+    uber-go ubuntu vercel vitejs vitest-dev vuejs webpack yarnpkg abseil asdf-vm bats-core biomejs
+    boto casey catchorg charmbracelet codecov colinhacks commitizen dtolnay fatih ggerganov ggml-org
+    gitleaks gofiber goreleaser hadolint hynek jdx jesseduffield kennethreitz koalaman labstack
+    mikefarah mitchellh nektos nlohmann onsi protobuf rs simonw softprops streamlit textualize tj
+    tpope trufflesecurity typicode urfave vllm-project wagoodman
 """)
 _EXAMPLE_DOMAINS = words("example invalid test localhost acme contoso fabrikam")
 

@@ -5,7 +5,7 @@ import re
 from ome.privacy.generic import is_example_domain, is_generic, is_public_owner, is_specific
 from ome.privacy.rules import HERE, Rule, cue, one_of, words
 
-_START = r"(?<![\w.$-])(?:\.)?"
+_START = r"(?<![\w.$-])\.?"
 _LABEL = r"[A-Za-z\d][\w-]{0,62}"
 _END = r"(?![\w(-]|\.\w)"
 _PRIVATE_ZONE = one_of(
@@ -13,8 +13,8 @@ _PRIVATE_ZONE = one_of(
 )
 _ZONE_OR_ATTRIBUTE = one_of("local internal private priv home office int lab loc prod vpn")
 _PUBLIC_ZONE = one_of(r"""
-    (?:com?|ac|edu|gov)\.[a-z]{2} com net io co cn dev ai app cloud tech biz xyz edu de fr nl uk eu us
-    ca jp ru ch se au br
+    (?:com?|ac|edu|gov)\.[a-z]{2} com net io co cn dev ai app cloud tech biz xyz edu de fr nl uk eu
+    us ca jp ru ch se au br
 """)
 _PROVIDER = one_of(r"""
     amazonaws\.com(?:\.cn)? cloudfront\.net on\.aws awsapps\.com elasticbeanstalk\.com windows\.net
@@ -27,16 +27,17 @@ _PROVIDER = one_of(r"""
     ondigitalocean\.(?:app|com) digitaloceanspaces\.com aivencloud\.com atlassian\.net slack\.com
     okta(?:preview)?\.com auth0\.com zendesk\.com service-now\.com my\.salesforce\.com force\.com
     freshdesk\.com pagerduty\.com myshopify\.com jfrog\.io grafana\.net sentry\.io youtrack\.cloud
-    ngrok(?:-free)?\.(?:io|app|dev) ts\.net duckdns\.org ghe\.com notion\.site zoom\.us webhook\.office\.com
-    aliyuncs\.com myqcloud\.com tencentcdb\.com feishu\.cn coding\.net yuque\.com
+    ngrok(?:-free)?\.(?:io|app|dev) ts\.net duckdns\.org ghe\.com notion\.site zoom\.us
+    webhook\.office\.com aliyuncs\.com myqcloud\.com tencentcdb\.com feishu\.cn coding\.net
+    yuque\.com
 """)
 # Labels under a provider's domain that name a product or a place, not a customer.
 _PROVIDER_LABEL = re.compile(
     one_of(r"""
-        (?:s3[.-]|oss-)?[a-z]{2}(?:-[a-z]{3,12}){1,2}(?:-\d)? s3 sts sqs sns iam rds ecr dkr elb lambda
-        execute-api dynamodb ssm kms ecs eks secretsmanager monitoring bedrock(?:-runtime)? checkip
-        cognito-idp blob queue table file vault openai management portal hooks status learn support
-        help marketplace ingest community graph registry blog cdn
+    (?:s3[.-]|oss-)?[a-z]{2}(?:-[a-z]{3,12}){1,2}(?:-\d)? s3 sts sqs sns iam rds ecr dkr elb lambda
+    execute-api dynamodb ssm kms ecs eks secretsmanager monitoring bedrock(?:-runtime)? checkip
+    cognito-idp blob queue table file vault openai management portal hooks status learn support help
+    marketplace ingest community graph registry blog cdn
     """)
 )
 _INSIDE = words("""
@@ -49,88 +50,88 @@ _INSIDE = words("""
 _CODE_ROOTS = words("""
     env self this com org java javax jdk sun io net android kotlin scala chrome browser threading
     settings config rc jail docker-compose compose dockerfile werkzeug asgiref gevent process torch
-    module var options opts args props window values
+    module py var options opts args props window values
 """)
-_HOST_TALK = (
-    cue(
-        "host(?:name)? resolve dns mdns ssh ping vpn server reach(?:able)? mount connect",
-        "内网 主机 域名",
-    )
-    + rf"|(?://|@|\b(?:on|at) ){HERE}|{HERE}(?::\d|/)"
+_HOST_WORD = cue(
+    "host(?:name)? resolv(?:e|able) dns mdns ssh ping vpn server reach(?:able)? mount connect",
+    "内网 主机 域名",
+)
+_HOST_TALK = rf"{_HOST_WORD}|(?://|@|\b(?:on|at) ){HERE}|{HERE}(?::\d|/)"
+_OURS = (
+    r"(?:\b(?:our|company|internal|corporate|ssh)|内网|公司|内部)(?: [a-z]{1,12}){0,3}"
+    rf" ?(?:https?://)?{HERE}|<password>@{HERE}"
+)
+_TENANT = (
+    rf"{_START}(?P<it>(?:{_LABEL}\.){{0,7}}?{_LABEL})"
+    rf"(?:\.{_PROVIDER_LABEL.pattern}){{0,4}}\.{_PROVIDER}{_END}"
+)
+_DEVICE = "(?i:MacBook(?:-Pro|-Air)?|MBP|iMac|Mac-mini|Mac-Studio|iPhone|ThinkPad)"
+_NUMBERED_MACHINE = (
+    r"(?i:\b(?:host(?:name)?|server|machine|node|box|ssh)[ =:]{1,2}|://|主机|服务器)"
+    r"(?P<it>[a-z]{2,20}(?:-[a-z\d]{1,20}){0,3}-[a-z]{0,20}(?:\d{2,4}|(?<=[a-z]{3}-)\d))(?![\w-]|\.\w)"
 )
 
 
 def _is_private_name(host: str) -> bool:
     labels = host.lower().split(".")
-    return not (labels[0] in _CODE_ROOTS or is_generic(host) or "example" in labels)
+    file = re.search(r"\.(?:ini|conf|env|json|ya?ml|toml)\.local$", host)
+    return not (file or labels[0] in _CODE_ROOTS or is_generic(host) or "example" in labels)
 
 
 def _is_shaped_like_a_machine(host: str) -> bool:
+    """A short name such as `asgiref.local` is more often a module or a file."""
     marked = host.count(".") > 1 or re.search(r"\d|-", host) or host.split(".")[0] in _INSIDE
     return bool(marked) and _is_private_name(host)
 
 
-def _is_inside_a_company(host: str) -> bool:
-    *machine, company = re.sub(rf"\.{_PUBLIC_ZONE}$", "", host).lower().split(".")
-    parts = set(re.findall(r"k8s|[a-z]+", ".".join(machine)))
-    inside = parts & _INSIDE or re.search(r"[a-z]{2}-?\d\d\b", ".".join(machine))
-    inside = inside or re.search(r"-(?:corp|int|internal|inc|prod|staging)$", company)
+def _is_numbered(host: str) -> bool:
+    return bool(re.search(r"[a-z]-?\d\d\b", host)) and _is_private_name(host)
+
+
+def _split(host: str) -> tuple[str, str]:
+    """`ci.eu.acme.co.uk` is the machine `ci.eu` of the company `acme`."""
+    machine, _, company = re.sub(rf"\.{_PUBLIC_ZONE}$", "", host).lower().rpartition(".")
+    return machine, company
+
+
+def _is_a_companys(host: str) -> bool:
+    _, company = _split(host)
     public = is_public_owner(company) or re.search(rf"\b{_PROVIDER}$", host)
-    return bool(inside) and not (public or is_example_domain(host) or is_generic(company))
+    return not (public or is_example_domain(host) or is_generic(company))
+
+
+def _is_inside_a_company(host: str) -> bool:
+    machine, company = _split(host)
+    inner_machine = _INSIDE.intersection(re.findall(r"k8s|[a-z]+", machine))
+    inner_domain = re.search(r"-(?:corp|int|internal|inc|prod|staging)$", company)
+    return bool(inner_machine or _is_numbered(machine) or inner_domain) and _is_a_companys(host)
 
 
 def _is_tenant(labels: str) -> bool:
-    return any(
-        is_specific(label) and not _PROVIDER_LABEL.fullmatch(label) for label in labels.split(".")
-    )
+    own = (label for label in labels.split(".") if not _PROVIDER_LABEL.fullmatch(label))
+    return any(map(is_specific, own))
 
 
-def _host(zone: str) -> str:
+def _host_in(zone: str) -> str:
     return rf"{_START}(?P<it>(?:{_LABEL}\.){{1,8}}{zone}){_END}"
 
 
 RULES = [
-    Rule("host", _host(f"(?i:{_PRIVATE_ZONE})"), _is_private_name),
+    Rule("host", _host_in(f"(?i:{_PRIVATE_ZONE})"), _is_private_name),
     Rule(
         "host",
-        _host("(?:local|internal|LOCAL)"),
+        _host_in("(?:local|internal|LOCAL)"),
         _is_shaped_like_a_machine,
-        unless=cue("import package file") + rf" {HERE}",
+        unless=rf"{cue('import package file')} {HERE}",
     ),
-    Rule("host", _host(_ZONE_OR_ATTRIBUTE), _is_private_name, near=_HOST_TALK),
-    Rule("host", _host(_PUBLIC_ZONE), _is_inside_a_company),
-    Rule(
-        "host",
-        _host(_PUBLIC_ZONE),
-        lambda host: _is_private_name(host) and not is_public_owner(host.split(".")[-2]),
-        near=rf"(?:\b(?:our|company|internal|corporate|ssh)|内网|公司|内部)(?: ?[a-z]{{1,12}}){{0,3}} ?(?:https?://)?{HERE}",
-    ),
-    Rule(
-        "tenant",
-        rf"{_START}(?P<it>(?:{_LABEL}\.){{0,7}}?{_LABEL})(?:\.{_PROVIDER_LABEL.pattern}){{0,4}}\.{_PROVIDER}{_END}",
-        _is_tenant,
-    ),
+    Rule("host", _host_in(_ZONE_OR_ATTRIBUTE), _is_numbered),
+    Rule("host", _host_in(_ZONE_OR_ATTRIBUTE), _is_private_name, near=_HOST_TALK),
+    Rule("host", _host_in(_PUBLIC_ZONE), _is_inside_a_company),
+    Rule("host", _host_in(_PUBLIC_ZONE), _is_a_companys, near=_OURS),
+    Rule("tenant", _TENANT, _is_tenant),
     Rule("host", r"\b(?:DESKTOP|LAPTOP|WIN)-[A-Z\d]{7,11}\b"),
-    Rule(
-        "host",
-        r"(?<![\w-])(?:[A-Za-z]{2,20}-){1,2}(?i:MacBook(?:-Pro|-Air)?|MBP|iMac|Mac-mini|Mac-Studio|iPhone|ThinkPad)(?:-\d{1,3})?(?![\w-])",
-        is_specific,
-    ),
-    Rule(
-        "host",
-        r"(?<![\w\\:])\\\\(?P<it>[A-Za-z][\w.-]{2,62})\\{1,2}\w",
-        lambda host: (
-            is_specific(host) and not host.isalpha() or len(host) > 5 and is_specific(host)
-        ),
-    ),
-    Rule(
-        "host",
-        r"(?i:\b(?:host(?:name)?|server|machine|node|box|ssh)[ =:]{1,2}|://|主机|服务器)(?P<it>[a-z]{2,20}(?:-[a-z\d]{1,20}){1,4}(?<=\d))(?![\w-]|\.\w)",
-        lambda host: is_specific(host) and bool(re.search(r"\d\d$", host)),
-    ),
-    Rule(
-        "domain",
-        r"(?i)\b(?P<it>dc=[\w-]{2,40}(?:, ?dc=[\w-]{2,40}){1,4})",
-        lambda name: "example" not in name,
-    ),
+    Rule("host", rf"(?<![\w-])(?:[A-Za-z]{{2,20}}-){{1,2}}{_DEVICE}(?![\w-])", is_specific),
+    Rule("host", r"(?<![\w\\:.^\[])\\\\(?P<it>[A-Za-z][\w.-]{3,62})\\{1,2}\w", is_specific),
+    Rule("host", _NUMBERED_MACHINE, is_specific),
+    Rule("domain", r"(?i)\bdc=[\w-]{2,40}(?:, ?dc=[\w-]{2,40}){1,4}", is_specific),
 ]

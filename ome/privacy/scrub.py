@@ -4,16 +4,24 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
-from ome.privacy import addresses, cloud, credentials, guesses, homes, hosts, people, repos
+from ome.privacy import (
+    addresses,
+    cloud,
+    contacts,
+    credentials,
+    guesses,
+    homes,
+    hosts,
+    people,
+    repos,
+    tickets,
+)
 from ome.privacy.names import find_names
-from ome.privacy.rules import Finding, find, merge, replace
+from ome.privacy.rules import Finding, Rule, find, merge, replace
 
 # Where two findings start together, the earlier table names the kind.
-_RULES = [
-    rule
-    for table in (credentials, people, homes, addresses, hosts, repos, cloud, guesses)
-    for rule in table.RULES
-]
+_TABLES = credentials, contacts, people, homes, addresses, hosts, repos, tickets, cloud, guesses
+_RULES: list[Rule] = [rule for table in _TABLES for rule in table.RULES]
 _MAX_PASSES = 6
 
 

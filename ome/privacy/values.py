@@ -3,12 +3,14 @@
 import re
 from itertools import pairwise
 
-from ome.privacy.rules import one_of
+from ome.privacy.rules import one_of, words
+
+UUID = r"(?i:\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b)"
 
 _PLACEHOLDER = re.compile(
-    r"^[$%<{\[(*~/=]|^\.{1,2}/|^[!@#]\{|^@\w+@?$|^\\[\"$]|^[A-Za-z]:[\\/]|\.\.\.|…|(.)\1{5}|<\w+>"
+    r"^[$%<{\[(*~/=]|^\.{1,2}/|^[!@#]\{|^[@!][a-z_]+@?$|^\\[\"$]|^[A-Za-z]:[\\/]|\.\.\.|…|(.)\1{5}|<\w+>"
     r"|\$\{|^_*[A-Z]+\d?(?:_[A-Z0-9]+)*_*$"
-    r"|(?i:your|example|placeholder|change[-_]?(?:me|it)|replace[-_]?me|redacted|dummy|x{4})"
+    r"|(?i:your|example|placeholder|change[-_]?(?:me|it)|replace[-_]?me|redacted|dummy|x{4}|^x{3}$)"
 )
 _CODE = re.compile(
     r"[A-Za-z_][\w.:]*[(\[<].*|[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]\w*)+!?|\w+://.*|--?[a-z].*"
@@ -16,12 +18,12 @@ _CODE = re.compile(
 )
 _TECHNOLOGY = re.compile(
     one_of("""
-        argon sha md pbkdf bcrypt scrypt blake chacha poly curve secp crc base utf latin cp aes rsa
-        [hrep]s ed x oauth u?int float bigint n?varchar char bytes v python py node java jdk php
-        ruby net pkcs tls tlsv ssl wpa fido ntlmv krb arm armv amd aarch win windows ubuntu debian
-        rhel centos alpine mysql postgres pg psycopg sqlite urllib boto jinja route http ipv iso
-        rfc pep cve ora ts es log4j html office keepass ansi cuda gcc clang android ios libssl
-        error errno line step
+    argon sha md pbkdf bcrypt scrypt blake chacha poly curve secp crc base utf latin cp aes rsa
+    [hrep]s ed x oauth u?int float bigint n?varchar char bytes v python py node java jdk php ruby
+    net pkcs tls tlsv ssl wpa fido ntlmv krb arm armv amd aarch win windows ubuntu debian rhel
+    centos alpine mysql postgres pg psycopg sqlite urllib boto jinja route http ipv iso rfc pep cve
+    ora ts es log4j html office keepass ansi cuda gcc clang android ios libssl error errno line step
+    libpq iphone safari chrome chromium firefox angular react vue django rails
     """)
     + r"-?\d[\d.]*(?:[a-z]{1,2}\d?|[-_][\w-]{1,20})?|scram-sha-\d+|\d+-?[a-z]{1,10}",
     re.IGNORECASE,
@@ -38,8 +40,17 @@ _NAME_WITH_DIGIT = re.compile(
     r"|(?:[A-Z][a-z]*){1,6}\d(?:[A-Z][a-z]{2,}){1,6}|[\w.-]+@[\w-]+\.[\w.]+|[a-z]+=\d+"
 )
 _WORD = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]+|\d+)\d{0,4}")
-_LETTER_RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_UNSPEAKABLE = re.compile(r"(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|[jvx][^aeiouytpcm]|[^aeioubdn]j")
+# The 250 commonest pairs of letters in the words of Python's standard library.
+_COMMON_PAIRS = words("""
+    ab ac ad ag ai ak al am an ap ar as at au av aw ax ay ba be bi bj bl bo br bs bu by ca cc ce ch
+    ci ck cl cm co cr cs ct cu da dd de di dl do dr ds du ea ec ed ee ef eg el em en ep eq er es et
+    ev ew ex ey fa fe ff fi fl fo fr fs ft fu ge gh gi gl gn gr gs gu ha he hi ho ia ib ic id ie if
+    ig il im in io ip ir is it iv ix iz ke ki ks la ld le lf li ll lo ls lt lu ly ma mb me mi mm mo
+    mp ms mu na nc nd ne nf ng ni nk nl nn no ns nt nu nv ob oc od of og oi ok ol om on oo op or os
+    ot ou ov ow pa pe pi pl po pp pr ps pt pu py qu ra rc rd re rg ri rk rm rn ro rr rs rt ru ry sa
+    sc se sh si sl so sp ss st su sy ta tc td te th ti tl tm to tp tr ts tt tu ty ua ub uc ue uf ui
+    ul um un up ur us ut va ve vi wa we wh wi wn wo wr xc xe xi xp xt yp ys yt ze
+""")
 
 
 def is_value(value: str) -> bool:
@@ -64,13 +75,28 @@ def is_password_in_prose(value: str) -> bool:
     return is_password(value) and not _NAME_WITH_DIGIT.fullmatch(value) and not value.isdigit()
 
 
+def is_unusual_word(value: str) -> bool:
+    """Long, and neither an ending nor a part of it suggests English or a variable."""
+    english = re.search(
+        r"(?:e[dnrs]|ing|ble|ion|ive|[cenao]t|al|ly|ry|ss|ic|id|[cg]e|ure|ate)$|pass|secret|hash|text|pwd",
+        value,
+    )
+    return bool(re.fullmatch("[a-z]{9,}", value)) and not english
+
+
+def is_filled_in(number: str) -> bool:
+    """Samples in documentation count up or repeat themselves: 123456789012, 111122223333."""
+    sample = r"1234567|(.)\1{3}(.)\2{3}|^123e4567|^550e8400"
+    return not re.search(sample, number.replace("-", ""))
+
+
 def is_random(value: str) -> bool:
-    """Generated text switches between digits, capitals and small letters far more than words."""
-    classes = [(char.isdigit(), char.isupper()) for char in value if char.isalnum()]
-    switches = sum(one != other for one, other in pairwise(classes))
-    needed = 0.18 if re.search(r"\d", value) else 0.38
-    made_up = _is_name(value) or re.search(r"(?i)x{6}|your|example", value)
-    return switches >= needed * len(classes) > 0 and not made_up
+    """Generated text is spelt unlike words, or keeps switching between digits and letters."""
+    if _is_name(value) or re.search(r"x{6}|X{6}|your|YOUR|(?i:example|abcdefghijklm)", value):
+        return False
+    switches = len(re.findall(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)", value))
+    is_hex = switches > 2 and re.fullmatch(r"[\da-f]{24,}", value)
+    return bool(is_hex) or switches >= 0.2 * len(value) or _share_of_odd_pairs(value) > 0.36
 
 
 def is_opaque(value: str) -> bool:
@@ -79,18 +105,25 @@ def is_opaque(value: str) -> bool:
 
 def is_gibberish(value: str) -> bool:
     """Random enough to stand out with no word like "token" beside it. Hashes do not count."""
-    parts = [part for part in re.findall(r"[A-Za-z\d]{11,}", value) if re.search("[g-zG-Z]", part)]
+    parts = [part for part in re.findall(r"[A-Za-z\d]{7,}", value) if re.search("[h-wG-W]", part)]
     joined = "".join(parts)
-    return len(joined) >= 16 and is_random(joined) and _share_of_words(joined) < 0.5
+    return len(joined) >= 16 and is_random(joined) and _share_of_odd_pairs(joined) > 0.5
 
 
 def _is_name(value: str) -> bool:
     parts = re.split(r"[-_./]", value)
     joined = len(parts) > 2 and all(len(part) < 4 or _WORD.fullmatch(part) for part in parts)
-    return joined or sum(map(len, re.findall(r"[A-Z][a-z]{3,}", value))) > 0.7 * len(value)
+    return joined or sum(map(len, re.findall(r"[A-Z][a-z]{3,}", value))) > 0.8 * len(value)
 
 
-def _share_of_words(value: str) -> float:
-    runs = _LETTER_RUN.findall(value)
-    spoken = [run for run in runs if len(run) >= 3 and not _UNSPEAKABLE.search(run)]
-    return sum(map(len, spoken)) / len(value)
+def _share_of_odd_pairs(value: str) -> float:
+    """About 0.7 in generated text, and under 0.3 in names made of words."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]{3})", " ", value)
+    pairs = [one + other for one, other in pairwise(spaced) if (one + other).isalnum()]
+    odd = [_is_odd(pair) for pair in pairs if not pair.isdigit()]
+    return sum(odd) / max(1, len(odd))
+
+
+def _is_odd(pair: str) -> bool:
+    hump = pair[0].islower() and pair[1].isupper()
+    return hump or pair.lower() not in _COMMON_PAIRS

@@ -5,6 +5,7 @@ from tests.fixtures.scrub_cases import cases
 from tests.support import fake_token
 
 CREDENTIALS = ("token", "opaque-secret", "private-key", "jwt", "password", "auth-header")
+RANDOM = fake_token()[4:]
 
 
 def test_credentials_are_found():
@@ -31,6 +32,16 @@ def test_hashes_placeholders_and_talk_of_secrets_are_left_alone():
         "Name constraints pk_orders_2024_q1_tenant_id.",
         "Run mysql -u root -p app_db2",
         "Tests use postgres://postgres:postgres@localhost:5432/app",
+        "Set pad_token=eos_token2 before batching.",
+        "Pass password=hashed_pw2 through.",
+        "Call login(password=newPassword2).",
+        "Write password: !secret db_password in the YAML.",
+        'Write "password": "your password here" in docs.',
+        "Set password_encryption = scram-sha-256.",
+        "The password is base64-encoded, not encrypted.",
+        f"Send next_token={RANDOM} for the second page.",
+        f"The cache key is {RANDOM}.",
+        f"A bare {RANDOM} could be anything.",
     ],
 )
 def test_names_beside_a_word_like_password_are_left_alone(lesson):
