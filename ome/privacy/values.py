@@ -107,7 +107,8 @@ def is_gibberish(value: str) -> bool:
     """Random enough to stand out with no word like "token" beside it. Hashes do not count."""
     parts = [part for part in re.findall(r"[A-Za-z\d]{7,}", value) if re.search("[h-wG-W]", part)]
     joined = "".join(parts)
-    return len(joined) >= 16 and is_random(joined) and _share_of_odd_pairs(joined) > 0.5
+    long_enough = len(joined) >= 16 and sum(map(str.isalpha, joined)) > 5  # unlike a time stamp
+    return long_enough and is_random(joined) and _share_of_odd_pairs(joined) > 0.5
 
 
 def _is_name(value: str) -> bool:

@@ -78,6 +78,7 @@ def test_a_placeholder_keeps_the_lesson_readable(lesson, expected):
         "ORA-01555, ERC-721 and RUSTSEC-2023-0071 are public ids.",
         "arn:aws:iam::123456789012:role/Example and s3://my-bucket are samples.",
         "17179869184 bytes is 16 GiB.",
+        "The stamp 20240131T120000Z is in UTC.",
     ],
 )
 def test_look_alikes_stay(lesson):
