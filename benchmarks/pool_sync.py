@@ -83,9 +83,7 @@ def main():
         (large["peak"], 400, f"MB at the peak of a first sync of {LARGE:,}"),
         (large["one"] / large["none"], 2, f"one new card against none, among {LARGE:,}"),
     ]
-    print(
-        f"First syncs: {small['first']:.1f} s and {large['first']:.1f} s; with nothing new: {large['none']:.2f} s"
-    )
+    print(f"First syncs: {small['first']:.1f} s and {large['first']:.1f} s")
     for figure, limit, name in results:
         print(f"{figure:6.2f} (at most {limit}): {name}")
     return any(figure > limit for figure, limit, _ in results)

@@ -4,58 +4,50 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from ome import __version__
-from ome.cli import (
-    browse,
-    contribute,
-    decide,
-    demo,
-    health,
-    pool,
-    recall,
-    review,
-    scrub,
-    settings,
-    setup,
-    sync,
-    teach,
-    transfer,
-)
 from ome.cli.terminal import Terminal, emit, error_document, note
 from ome.errors import OmeError
 from ome.library.home import Home
 from ome.memory.healing import healing
 
-app = typer.Typer(
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
-)
-for group in (
-    setup,
-    demo,
-    teach,
-    browse,
-    review,
-    decide,
-    transfer,
-    recall,
-    sync,
-    contribute,
-    scrub,
-    health,
-):
-    app.add_typer(group.commands)
-app.add_typer(pool.commands, name="pool")
-app.add_typer(settings.commands, name="config")
+# Each module of ome.cli, with its commands. Only the one that is called for gets imported.
+MODULES = {
+    "setup": ("init", "uninstall"),
+    "demo": ("demo",),
+    "teach": ("add", "edit"),
+    "browse": ("list", "search", "show", "history"),
+    "review": ("review",),
+    "decide": ("approve", "reject", "forget", "pin", "unpin"),
+    "transfer": ("import", "export"),
+    "recall": ("recall", "eval"),
+    "sync": ("sync",),
+    "contribute": ("contribute", "withdraw"),
+    "scrub": ("scrub",),
+    "health": ("status", "doctor", "verify", "key"),
+    "pool": ("pool",),
+    "settings": ("config",),
+}
 
 
-@app.callback(invoke_without_command=True)
+def build_app(command: str = "") -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
+    )
+    app.callback(invoke_without_command=True)(ome)
+    app.command()(hook)
+    for name in [name for name, commands in MODULES.items() if command in commands] or MODULES:
+        app.add_typer(import_module(f"ome.cli.{name}").commands)
+    return app
+
+
 def ome(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
@@ -66,7 +58,6 @@ def ome(
         raise typer.Exit
 
 
-@app.command()
 def hook(host: Annotated[str, typer.Argument(help="claude or codex.")]) -> None:
     """Answer a host's event on stdin. `ome init` has the host call this."""
     raise typer.BadParameter(f"write `ome hook {host}`, with nothing before `hook`")
@@ -76,6 +67,7 @@ def run(arguments: Sequence[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    app = build_app(next(iter(arguments), ""))
     try:
         code = healing(
             Home.locate(), Terminal(), lambda: app(list(arguments), "ome", standalone_mode=False)
@@ -98,7 +90,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _command(arguments: Sequence[str]) -> str:
-    known = getattr(typer.main.get_command(app), "commands", {})
+    known = {"hook"}.union(*MODULES.values())
     return f"{arguments[0]} " if arguments and arguments[0] in known else ""
 
 

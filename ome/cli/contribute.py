@@ -24,7 +24,7 @@ from ome.errors import OmeError
 from ome.memory.core import Memory
 from ome.memory.pooled import pool_index
 from ome.memory.refs import resolve_anywhere
-from ome.pool import mirror
+from ome.pool import syncing
 from ome.pool.index import PoolIndex
 from ome.privacy.inert import one_line, revealed
 from ome.recall.index import Entry
@@ -59,7 +59,7 @@ def contribute(
         name = pool or (entry.source if entry.is_pooled else "")
         index = pool_index(memory, name) if memory.pools or name or not dry_run else None
         if index and not dry_run:
-            mirror.sync(index, memory.settings, memory.observer)
+            syncing.sync(index, memory.settings, memory.observer)
         offer = sharing.offer_of(memory, entry, index, sharing.names_to_remove(memory))
         similar = sharing.look_alikes(memory, index, offer) if index else []
         if interactive() and not (yes or dry_run) and (other := _rather_endorse(memory, similar)):
@@ -83,7 +83,7 @@ def propose_about(kind: str, ref: str, pool: str, yes: bool, as_json: bool) -> N
         source, colon, _ = ref.partition(":")
         named = colon and any(source.lower() == each.source.lower() for each in memory.pools)
         index = pool_index(memory, pool or (source if named else ""))
-        mirror.sync(index, memory.settings, memory.observer)
+        syncing.sync(index, memory.settings, memory.observer)
         proposer = _proposer(memory, index)
         entry = published_as(memory, index, ref, proposer.endorses if kind == "withdraw" else None)
         proposal = proposer.propose(kind, entry.id)

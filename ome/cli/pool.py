@@ -13,10 +13,10 @@ from ome.errors import OmeError
 from ome.library.home import Home
 from ome.library.remote import lasting_url, shown_url
 from ome.memory.pooled import pool_index
-from ome.pool import mirror
+from ome.pool import syncing
 from ome.pool.membership import Origin, Pool, find_pool, pool_named
 
-commands = typer.Typer(help="Join, inspect and run community pools.")
+commands = typer.Typer(name="pool", help="Join, inspect and run community pools.")
 commands.add_typer(maintain.commands)
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The pool, if you have several.")]
 _VERDICTS = {True: "confirmed", False: "not published"}
@@ -65,7 +65,7 @@ def remove(name: str, yes: Yes = False, as_json: Json = False) -> None:
     """Leave a pool. The cards that you accepted stay."""
     leaving = find_pool(Home.locate(), name)
     confirm_if_there(f"leave pool {leaving.name}", yes)
-    mirror.remove(leaving)
+    syncing.remove(leaving)
     emit(
         as_json,
         {"removed": leaving.name},
@@ -105,7 +105,7 @@ def _copy(chosen: Pool, origin: Origin, as_json: bool) -> None:
     with opened() as memory:
         settings = memory.settings
     # With the old index closed, since Windows cannot replace an open file.
-    skipped = mirror.copy_afresh(chosen, origin, settings, Terminal())
+    skipped = syncing.copy_afresh(chosen, origin, settings, Terminal())
     with opened() as memory:
         report = after_sync(memory, pool_index(memory, chosen.name), skipped)
     emit(as_json, report, synced_lines(report))

@@ -8,15 +8,16 @@ from typing import Annotated, Any
 
 import typer
 
-from ome.cli.terminal import Json, counted, emit, note
+from ome.cli.terminal import Json, Terminal, counted, emit, note
 from ome.errors import FormatError, OmeError
 from ome.library.config import load_settings
 from ome.library.home import Home
 from ome.library.own_names import own_names
+from ome.privacy import scrub as scrubber
 from ome.privacy.inert import visible
 
 commands = typer.Typer()
-_MAX_BYTES = 32 << 20
+_MAX_BYTES = 8 << 20
 
 
 @commands.command()
@@ -27,8 +28,6 @@ def scrub(
     as_json: Json = False,
 ) -> None:
     """Remove secrets and personal details from stdin."""
-    from ome.privacy import scrub as scrubber  # compiling its rules would slow every command
-
     names = own_names(os.getcwd(), [], load_settings(Home.locate())["account"])
 
     def scrubbed(text: str) -> dict[str, Any]:
@@ -36,10 +35,14 @@ def scrub(
         return {"text": clean, "findings": [finding._asdict() for finding in findings]}
 
     if jsonl:
-        results = [scrubbed(text) for text in _texts(_read_stdin())]
+        texts = list(_texts(_read_stdin()))
+        with Terminal().progress("Scrubbing"):
+            results = list(map(scrubbed, texts))
         emit(as_json, results, map(json.dumps, results))
         return
-    result = scrubbed(_read_stdin())
+    typed = _read_stdin()
+    with Terminal().progress("Scrubbing"):
+        result = scrubbed(typed)
     if as_json:
         emit(True, result, [])
         return

@@ -14,7 +14,7 @@ from ome.library.home import Home
 from ome.library.settings import SETTINGS, find_setting
 from ome.recall.model import TOKENIZER, find_model, model_in
 
-commands = typer.Typer(help="Show or change settings.")
+commands = typer.Typer(name="config", help="Show or change settings.")
 Name = Annotated[str, typer.Argument(help="Such as recall.max_cards.")]
 
 

@@ -13,7 +13,7 @@ from ome.library.database import DamagedError
 from ome.library.remote import shown_url
 from ome.memory.core import Memory
 from ome.memory.pooled import pool_index, takedown_notice, taken_down
-from ome.pool import mirror
+from ome.pool import syncing
 from ome.pool.index import PoolIndex
 from ome.privacy.inert import one_line
 
@@ -51,7 +51,7 @@ def sync(
 
 def sync_pool(memory: Memory, index: PoolIndex) -> dict[str, Any]:
     newest = index.value("SELECT coalesce(max(number), 0) FROM cards")
-    return after_sync(memory, index, mirror.sync(index, memory.settings, memory.observer), newest)
+    return after_sync(memory, index, syncing.sync(index, memory.settings, memory.observer), newest)
 
 
 def after_sync(

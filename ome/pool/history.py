@@ -31,6 +31,7 @@ class Difference(NamedTuple):
 class History:
     def __init__(self, repo: Repo) -> None:
         self._store = repo.object_store
+        self._roots: dict[str, Node] = {}
         self._trees: dict[ObjectID, dict[bytes, Node]] = {}
         self._oversized: set[ObjectID] = set()
 
@@ -97,7 +98,9 @@ class History:
         return compare([], [self._root(old) if old else None, self._root(new)])
 
     def _root(self, commit: str) -> Node:
-        return Node(stat.S_IFDIR, tree_of(self._store, commit).id)
+        if commit not in self._roots:
+            self._roots[commit] = Node(stat.S_IFDIR, tree_of(self._store, commit).id)
+        return self._roots[commit]
 
     def _children(self, node: Node | None) -> dict[bytes, Node]:
         if not (node and stat.S_ISDIR(node.mode)):

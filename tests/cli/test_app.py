@@ -3,7 +3,9 @@ import subprocess
 import sys
 
 import pytest
+import typer
 
+from ome.cli.app import MODULES, build_app
 from tests.support import ROOT, need
 
 
@@ -29,6 +31,11 @@ def test_bad_usage_exits_2(ome, command):
 def test_a_failure_exits_1_with_its_message_on_stderr(ome, command):
     done = ome.run(*command.split(), code=1)
     assert not done.stdout and done.stderr == f"error: {ome.error(*command.split())['message']}\n"
+
+
+def test_each_command_is_listed_with_the_module_that_has_it():
+    for commands in MODULES.values():
+        assert set(typer.main.get_command(build_app(commands[0])).commands) == {"hook", *commands}
 
 
 def test_the_demo_shows_the_loop_and_leaves_nothing(ome):

@@ -1,0 +1,96 @@
+"""Joining, syncing and leaving a pool. The mirror moves only to a commit that has verified."""
+
+import os
+import shutil
+import time
+from contextlib import closing
+from pathlib import Path
+
+from dulwich.objects import ObjectID
+
+from ome.cards.files import Problem
+from ome.errors import OmeError
+from ome.library.objects import MAIN, create_repo
+from ome.library.observer import Observer
+from ome.library.remote import Remote, shown_url
+from ome.library.settings import Settings
+from ome.pool.history import MAX_FILE_BYTES
+from ome.pool.index import PoolIndex
+from ome.pool.indexer import update_index
+from ome.pool.membership import Origin, Pool
+from ome.pool.mirror import locked, open_mirror
+
+
+def copy_afresh(
+    pool: Pool, origin: Origin, settings: Settings, observer: Observer
+) -> list[Problem]:
+    """Built aside, so that a failure leaves what was there. Returns the files skipped."""
+    fresh = pool._replace(folder=pool.beside("new"))
+    with locked(pool):
+        _delete(fresh.folder)
+        os.mkdir(fresh.folder)
+        try:
+            create_repo(fresh.folder).close()
+            with closing(PoolIndex(fresh, 0)) as index:
+                skipped = _advance(index, origin, settings, observer, first=True)
+            if os.path.exists(pool.folder):
+                remove(pool)
+            os.rename(fresh.folder, pool.folder)
+        finally:
+            _delete(fresh.folder)
+    return skipped
+
+
+def sync(index: PoolIndex, settings: Settings, observer: Observer) -> list[Problem]:
+    """Returns the files that were newly skipped."""
+    with locked(index.pool):
+        # Git's lock files and half-written packs outlive a killed sync, and no other is running.
+        for pattern in ("objects/*/*.lock", "objects/tmp_pack_*", "refs/heads/*.lock"):
+            for leftover in Path(index.pool.folder).glob(pattern):
+                leftover.unlink()
+        try:
+            return _advance(index, index.pool.origin(), settings, observer)
+        except OmeError as fault:
+            index.set_fact("fault", str(fault))
+            index.set_fact("fault code", fault.code)
+            raise
+
+
+def remove(pool: Pool) -> None:
+    with locked(pool):
+        _delete(pool.beside("old"))
+        os.rename(pool.folder, pool.beside("old"))  # at once, so a hook never sees half a pool
+        _delete(pool.beside("old"))
+
+
+def _advance(
+    index: PoolIndex, origin: Origin, settings: Settings, observer: Observer, *, first: bool = False
+) -> list[Problem]:
+    pool, where = index.pool, shown_url(origin.url)
+    pool.mark_tried()
+    with open_mirror(pool) as mirror:
+        head = None if first else mirror.head()
+        with observer.progress(f"Fetching {pool.name}"):
+            tip = Remote(origin.url, settings).fetch_main(mirror.repo, head, MAX_FILE_BYTES + 1)
+        manifest = mirror.history.manifest(tip, where)
+        if origin.id not in ("", manifest.id):
+            cure = f"if you mean to join it, run `ome pool remove {pool.name}` and add it again"
+            raise OmeError("wrong_pool", f"{where} is no longer the pool that you joined; {cure}")
+        if head and head not in mirror.history.ancestry(tip):
+            raise OmeError(
+                "rewritten",
+                f"the history of pool {pool.name} was rewritten, which can hide withdrawals and "
+                f"takedowns. Ask its maintainers why; `ome pool reset {pool.name}` accepts it",
+            )
+        problems = update_index(index, mirror.history, tip, manifest, observer)
+        mirror.repo.refs[MAIN] = ObjectID(tip.encode())
+    if first:
+        pool.save_origin(origin._replace(id=manifest.id))
+    index.rows("DELETE FROM facts WHERE name LIKE 'fault%'")
+    index.set_fact("synced", time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()))
+    return problems
+
+
+def _delete(folder: str) -> None:
+    if os.path.exists(folder):
+        shutil.rmtree(folder)
