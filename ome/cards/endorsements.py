@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ome.cards.card import ACCOUNT
@@ -22,7 +22,7 @@ Name = str | int  # a login in lower case, or GitHub's number for an account
 
 class Standing(NamedTuple):
     endorsements: list[Statement]  # those not withdrawn
-    signers: int
+    signers: set[str]  # the ids of those that count
     taken_down: bool
     suspended: bool  # a maintainer said something about it that only a later OME understands
 
@@ -39,9 +39,8 @@ def why_void(statement: Statement, pool_id: str) -> str:
         return f"a pool holds no {statement.type} statement"
     if not re.fullmatch(ACCOUNT, statement.fields["account"]):
         return "its account is not a login"
-    return (
-        "" if type(statement.fields.get("account_id", 0)) is int else "its account_id is no number"
-    )
+    is_number = type(statement.fields.get("account_id", 0)) is int
+    return "" if is_number else "its account_id is no number"
 
 
 def names_of(statement: Statement) -> set[Name]:
@@ -59,29 +58,43 @@ def standing_of(about_one_card: Sequence[Statement], manifest: Manifest) -> Stan
 
 def _not_withdrawn(statements: Sequence[Statement]) -> list[Statement]:
     """An endorsement stands only if it follows every withdrawal by its account."""
-    withdrawals: dict[Name, set[str]] = defaultdict(set)
+
+    def owners(statement: Statement) -> list[object]:
+        # Not every pool can check a number, so it links two logins only under one key.
+        number = statement.fields.get("account_id")
+        return [
+            statement.fields["account"].lower(),
+            *([(number, statement.signer)] if number else []),
+        ]
+
+    withdrawals: dict[object, set[str]] = defaultdict(set)
     for each in statements:
-        for name in names_of(each) if each.type == "withdraw" else ():
-            withdrawals[name].add(each.id)
+        for owner in owners(each) if each.type == "withdraw" else ():
+            withdrawals[owner].add(each.id)
     thread = Thread(statements)
 
     def stands(endorsement: Statement) -> bool:
-        against = set[str]().union(*(withdrawals[name] for name in names_of(endorsement)))
+        against = set[str]().union(*(withdrawals[owner] for owner in owners(endorsement)))
         return not against or against <= thread.before([endorsement])
 
     return [each for each in statements if each.type == "endorse" and stands(each)]
 
 
-def _distinct_signers(endorsements: Iterable[Statement]) -> int:
+def _distinct_signers(endorsements: Sequence[Statement]) -> set[str]:
     """Each key and each account counts once.
 
     Keys that claim few accounts go first, so one that claims many cannot displace their owners.
     """
-    claims = {(each.signer, frozenset(names_of(each))): each.id for each in endorsements}
+    accounts: dict[str, set[Name]] = defaultdict(set)
+    for each in endorsements:
+        accounts[each.fields["account"].lower()] |= names_of(each)
+    claims = {
+        (each.signer, each.fields["account"].lower()): each.id for each in sorted(endorsements)
+    }
     claimed = Counter(key for key, _ in claims)
-    keys, names = set[str](), set[Name]()
-    for key, account in sorted(claims, key=lambda claim: (claimed[claim[0]], claims[claim])):
-        if key not in keys and names.isdisjoint(account):
-            keys.add(key)
-            names |= account
-    return len(keys)
+    counted, names = dict[str, str](), set[Name]()
+    for key, login in sorted(claims, key=lambda claim: (claimed[claim[0]], claim[1], claim[0])):
+        if key not in counted and names.isdisjoint(accounts[login]):
+            counted[key] = claims[key, login]
+            names |= accounts[login]
+    return set(counted.values())

@@ -34,7 +34,7 @@ def read_manifest(data: bytes) -> Manifest:
     except (ValueError, RecursionError) as error:
         raise FormatError(f"it is not JSON ({error})") from None
     if not isinstance(fields, dict) or type(fields.get("format")) is not int:
-        raise FormatError("it has no format")
+        raise FormatError(f"its format must be the whole number {FORMAT}")
     if fields["format"] > FORMAT:
         raise NewerFormatError(f"its format {fields['format']} needs a newer OME")
     pool_id, keys = fields.get("id"), fields.get("maintainers")

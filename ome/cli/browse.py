@@ -41,7 +41,9 @@ def list_cards(
         if own and status == "active" and not as_json:
             mention_unlisted(memory, "draft", "untrusted", "suspended")
         _name_skipped_files(memory)
-    advice = 'Teach one with `ome add "RULE"`' if own else "`ome sync` looks for new ones"
+    advice = (
+        'Teach one with `ome add "RULE"`' if own else "Try `ome sync`, or a lower pool.min_signers"
+    )
     emit(
         as_json,
         list(map(card_json, entries)),

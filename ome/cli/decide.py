@@ -27,6 +27,8 @@ def approve(refs: Refs, as_json: Json = False) -> None:
             for found in suspicions(entry.card) if entry.status == "untrusted" else ():
                 cure = f"if you did not expect that, run `ome forget {entry.short_id}`"
                 note(f"warning: {name_of(entry)} {found.reason}; {cure}")
+            for rival in editing.same_key(memory, entry.card) if entry.is_pooled else ():
+                note(f"warning: {name_of(rival)} has the same key; name them by id, or edit one")
         memory.complete_vectors()
     emit(as_json, list(map(card_json, entries)), [f"{name_of(e)} is {e.status}." for e in entries])
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ome.cards.sshsig import public_key_line
-from ome.cli.contribute import PoolName, propose_about
+from ome.cli.contribute import PoolName
 from ome.cli.terminal import Json, Ref, Yes, counted, emit, fail_with
 from ome.errors import OmeError
 from ome.library.home import Home
@@ -69,7 +69,7 @@ def check(
     lines = [f"refused: {one_line(str(problem))}" for problem in problems]
     lines += [f"note: {each}" for each in notes]
     if problems:
-        cure = "propose it again with `ome contribute`"
+        cure = "mend them, and propose it afresh with `ome contribute`"
         error = OmeError("refused", f"the change has {counted(len(problems), 'problem')}; {cure}")
         fail_with(as_json, document, lines, error)
     lines.append(f"Sound: {counted(len(cards), 'card')}, {counted(statements, 'statement')}.")
@@ -79,4 +79,6 @@ def check(
 @commands.command()
 def takedown(ref: Ref, pool: PoolName = "", yes: Yes = False, as_json: Json = False) -> None:
     """Propose removing a card for everyone. Those who accepted it are told."""
+    from ome.cli.outgoing import propose_about
+
     propose_about("takedown", ref, pool, yes, as_json)

@@ -74,7 +74,7 @@ def remove(name: str, yes: Yes = False, as_json: Json = False) -> None:
 
 
 @commands.command()
-def reset(name: Name = "", yes: Yes = False, as_json: Json = False) -> None:
+def reset(name: str, yes: Yes = False, as_json: Json = False) -> None:
     """Fetch a pool afresh, accepting a rewritten history."""
     chosen = find_pool(Home.locate(), name)
     confirm_if_there(f"replace your copy of {chosen.name} with what is there now", yes)
@@ -82,13 +82,19 @@ def reset(name: Name = "", yes: Yes = False, as_json: Json = False) -> None:
 
 
 @commands.command()
-def audit(name: Name = "", as_json: Json = False) -> None:
+def audit(name: Name = "", yes: Yes = False, as_json: Json = False) -> None:
     """Confirm signers' keys against those that GitHub publishes for them."""
     from ome.pool.audit import audit as audit_pool
-    from ome.pool.github import GitHub, find_token
+    from ome.pool.github import GitHub, find_token, repo_on_github
 
     with opened() as memory:
+        if not name and len(memory.pools) > 1:
+            raise typer.BadParameter("you have joined several pools; give the NAME of one")
         index = pool_index(memory, name)
+        if not repo_on_github(index.pool.origin().url):
+            confirm_if_there(
+                f"ask GitHub about the signers of {index.source}, which is not there", yes
+            )
         audit_pool(index, GitHub(find_token(), memory.settings["network.timeout"]), memory.observer)
         signers = sorted(index.signers())
     confirmed = sum(bool(signer.confirmed) for signer in signers)

@@ -16,7 +16,9 @@ from ome.recall.index import Entry
 def card_json(entry: Entry) -> dict[str, Any]:
     state = {"status": entry.status, "pinned": entry.pinned, "conflict": entry.conflict}
     about = {"id": entry.id, **state, "source": entry.source, "signers": entry.signers}
-    return about | entry.card.fields() | about
+    # A stranger's unknown field could pose as one of ours, such as `error`.
+    card = entry.card._replace(extra={}) if entry.is_pooled else entry.card
+    return about | card.fields() | about
 
 
 def name_of(entry: Entry) -> str:

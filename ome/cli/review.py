@@ -8,8 +8,8 @@ import typer
 
 from ome.cli.dossier import Dossier
 from ome.cli.editor import in_editor
-from ome.cli.present import card_table, name_of
-from ome.cli.terminal import Json, counted, emit, interactive, note, opened, read_key
+from ome.cli.present import card_table
+from ome.cli.terminal import Json, emit, interactive, note, opened, read_key
 from ome.errors import OmeError
 from ome.memory import inbox
 from ome.memory.core import Memory
@@ -57,10 +57,10 @@ def _go_through(memory: Memory, entries: Sequence[Entry]) -> None:
         if not (outcome := _decide(memory, entry)):
             break
         tally[outcome] += 1
-        note(f"{outcome.capitalize()} {name_of(entry)}.")
+        note(f"{outcome.capitalize()}.")
     memory.complete_vectors()
     left = len(entries) - tally["accepted"] - tally["rejected"]
-    later = f" `ome review` has {counted(left, 'card')} at most for next time." if left else ""
+    later = " `ome review` brings back the rest." if left else ""
     note(f"\nAccepted {tally['accepted']}, rejected {tally['rejected']}.{later}")
 
 

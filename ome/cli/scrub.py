@@ -28,7 +28,8 @@ def scrub(
     as_json: Json = False,
 ) -> None:
     """Remove secrets and personal details from stdin."""
-    names = own_names(os.getcwd(), [], load_settings(Home.locate())["account"])
+    home = Home.locate()
+    names = own_names(home, os.getcwd(), [], load_settings(home)["account"])
 
     def scrubbed(text: str) -> dict[str, Any]:
         clean, findings = scrubber.scrub(text, names)

@@ -61,7 +61,7 @@ def after_sync(
     if index.without_vectors():
         memory.complete_vectors(index)
     for problem in skipped[:_NAMED]:
-        note(f"warning: {index.source}: skipped {one_line(str(problem))}")
+        note(f"warning: {index.source}: skipped {one_line(str(problem), 300)}")
     if len(skipped) > _NAMED:
         note(f"warning: and {len(skipped) - _NAMED:,} more; `ome pool list --json` names them all")
     for entry in taken_down(memory, index):

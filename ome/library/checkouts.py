@@ -28,6 +28,7 @@ class Sighting(NamedTuple):
     project: str
     stamp: str
     witness: str  # an old commit, to tell this repo from another that later takes its place
+    folder_name: str = ""  # to scrub from shared cards
 
 
 def find_checkout(folder: str) -> Checkout | None:
@@ -55,18 +56,27 @@ def common_git_dir(root: str) -> str:
 
 
 def last_sighting(home: Home, checkout: Checkout) -> Sighting | None:
-    try:
-        return Sighting(**json.loads(read_bytes(_record_path(home, checkout)) or b""))
-    except (ValueError, TypeError):  # absent or damaged: either way it is worked out afresh
-        return None
+    return _read_sighting(_record_path(home, checkout))
+
+
+def sightings(home: Home) -> list[Sighting]:
+    names = os.listdir(home.checkouts) if os.path.isdir(home.checkouts) else []
+    return list(filter(None, (_read_sighting(os.path.join(home.checkouts, n)) for n in names)))
 
 
 def record_sighting(home: Home, checkout: Checkout, sighting: Sighting) -> None:
     replace_file(_record_path(home, checkout), json.dumps(sighting._asdict()).encode())
 
 
+def _read_sighting(path: str) -> Sighting | None:
+    try:
+        return Sighting(**json.loads(read_bytes(path) or b""))
+    except (ValueError, TypeError):  # absent or damaged: either way it is worked out afresh
+        return None
+
+
 def _record_path(home: Home, checkout: Checkout) -> str:
-    # Named by a hash, so the home holds no list of the user's folders.
+    # Named by a hash, so the home holds no list of the user's paths.
     name = blake3(os.fsencode(checkout.git_dir)).hexdigest(16)
     return os.path.join(home.checkouts, f"{name}.json")
 

@@ -13,6 +13,7 @@ from ome.library.objects import PACK_FROM, save_objects
 MAX_OBJECT_BYTES = 64 << 20
 MAX_INFLATED_BYTES = 4 << 30
 MAX_OBJECTS = 1_000_000
+_IN_MEMORY = 8 << 20
 _HEADER_BYTES, _ID_BYTES, _STEP = 12, 20, 4096
 
 
@@ -20,9 +21,9 @@ def add_pack(disk: DiskObjectStore, pack: IO[bytes]) -> None:
     pack.flush()
     with mmap.mmap(pack.fileno(), 0, access=mmap.ACCESS_READ) as data:
         count = int.from_bytes(data[8:_HEADER_BYTES])
-        _refuse_bombs(data, count)
+        size = _inflated_size(data, count)
     pack.seek(0)
-    if count >= PACK_FROM:
+    if count >= PACK_FROM or size > _IN_MEMORY:
         disk.add_thin_pack(pack.read, None)
     else:  # or every sync would leave one more pack to search
         few = MemoryObjectStore()
@@ -30,7 +31,8 @@ def add_pack(disk: DiskObjectStore, pack: IO[bytes]) -> None:
         save_objects(disk, [few[name] for name in few])
 
 
-def _refuse_bombs(data: mmap.mmap, count: int) -> None:
+def _inflated_size(data: mmap.mmap, count: int) -> int:
+    """Raises past a limit."""
     if count > MAX_OBJECTS:
         raise _too_large(f"more than {MAX_OBJECTS:,} git objects")
     at, total = _HEADER_BYTES, 0
@@ -49,6 +51,7 @@ def _refuse_bombs(data: mmap.mmap, count: int) -> None:
             raise _too_large(f"a file of over {MAX_OBJECT_BYTES >> 20} MiB")
         if total > MAX_INFLATED_BYTES:
             raise _too_large(f"over {MAX_INFLATED_BYTES >> 30} GiB once unpacked")
+    return total
 
 
 def _inflate(data: mmap.mmap, at: int) -> tuple[bytes, int, int]:

@@ -44,7 +44,8 @@ def identify(checkout: Checkout, last: Sighting | None) -> tuple[Sighting, str |
     else:
         is_local = before and before.startswith("local:")
         project = before if before and is_local else f"local:{secrets.token_hex(16)}"
-    return Sighting(project, stamp, oldest), (before if before != project else None)
+    now = Sighting(project, stamp, oldest, os.path.basename(checkout.root))
+    return now, (before if before != project else None)
 
 
 def _is_same_repo(repo: Repo, last: Sighting) -> bool:

@@ -15,7 +15,7 @@ def pool_index(memory: Memory, name: str) -> PoolIndex:
     for index in memory.pools:
         if index.pool == pool:
             return index
-    raise OmeError("not_found", f"pool {pool.name} was joined just now; run this again")
+    raise OmeError("not_found", f"pool {pool.name} cannot be opened; try `ome pool reset`")
 
 
 def as_decided(memory: Memory, entries: Sequence[Entry]) -> list[Entry]:
@@ -45,12 +45,14 @@ def once_each(entries: Iterable[Entry]) -> list[Entry]:
 
 
 def taken_down(memory: Memory, pool: PoolIndex) -> list[Entry]:
-    """The active cards that are, or were revised from, one that the pool took down."""
+    """The active, unpinned cards that are, or were revised from, one that the pool took down."""
     threads = f"SELECT thread FROM statements WHERE card {AMONG}"
     cards = f"SELECT card FROM statements WHERE thread IN ({threads})"
-    return memory.index.entries(f"id IN ({cards}) AND +status = 'active'", listed(pool.takedowns()))
+    return memory.index.entries(
+        f"id IN ({cards}) AND +status = 'active' AND NOT pinned", listed(pool.takedowns())
+    )
 
 
 def takedown_notice(pool: PoolIndex, entry: Entry) -> str:
-    cure = f"read it with `ome show {entry.short_id}`; `ome forget {entry.short_id}` archives it"
+    cure = f"read it with `ome show {entry.short_id}`, then forget it, or pin it to keep it"
     return f"pool {pool.source} took down a card that you still use; {cure}"

@@ -51,6 +51,8 @@ def resolve_anywhere(
     if keyed:
         others = _choices([entry for entry in keyed if entry.latest] or keyed)
         raise OmeError("not_found", f"{ref!r} belongs to another project; give its id: {others}")
+    if _is_id_prefix(ref) and any(c.startswith(ref) for p in memory.pools for c in p.takedowns()):
+        raise OmeError("taken_down", f"the pool took {ref} down; ask its maintainers why")
     if pools := [pool.source for pool in memory.pools if in_pool(pool, ref)]:
         raise OmeError(
             "not_found", f"you have no card {ref!r}; for the pool's, write {pools[0]}:{ref}"

@@ -28,8 +28,9 @@ def search(memory: Memory, text: str, limit: int) -> list[Entry]:
     pooled.sort(key=lambda hit: -hit.strength * (1 + _SIGNER_BOOST * _saturated(hit.entry.signers)))
     # Having more of the words beats everything else, and the user's own cards win a tie.
     found = [hit.entry for hit in sorted(own + pooled, key=lambda hit: -hit.shared_words)]
-    if not found and (literal := prompt.text.strip()):
-        found = [e for index in (memory.index, *memory.pools) for e in _containing(index, literal)]
+    if not own and (literal := prompt.text.strip()):
+        in_pools = [] if pooled else [e for p in memory.pools for e in _containing(p, literal)]
+        found = _containing(memory.index, literal) + found + in_pools
     if prompt.terms and len(found) < limit and not foreign_share(text):
         found += _close_in_meaning(memory, question, limit)
     return [e for e in as_decided(memory, once_each(found)) if e.status != "erased"][:limit]

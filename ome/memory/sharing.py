@@ -1,7 +1,7 @@
 """Choosing what to offer a pool."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -11,10 +11,11 @@ from ome.library.journal import Journal
 from ome.library.own_names import own_names
 from ome.memory.core import Memory
 from ome.memory.inbox import published_bytes
+from ome.memory.pooled import taken_down
 from ome.memory.refs import in_pool, only, resolve
 from ome.pool.index import PoolIndex
 from ome.pool.public import Removal, public_form, why_not_shared
-from ome.recall.index import Entry
+from ome.recall.index import AMONG, Entry, listed
 from ome.recall.scope import Place
 from ome.recall.similar import similar_cards
 
@@ -28,19 +29,24 @@ class Offer(NamedTuple):
     removals: list[Removal]
 
 
-def require_shareable(entry: Entry) -> None:
+def require_shareable(memory: Memory, entry: Entry) -> None:
     if why := why_not_shared(entry.card):
         raise OmeError("not_shareable", f"that card is never shared, because {why}; choose another")
     if entry.status != "active" and not entry.is_pooled:
         cure = f"`ome approve {entry.short_id}` puts it to use first"
-        raise OmeError("not_in_use", f"that card is {entry.status}; {cure}")
+        raise OmeError("not_in_use", f"that card's status is {entry.status}; {cure}")
+    if entry.id in _taken_down(memory):
+        raise OmeError(
+            "taken_down", "a pool took down that card's original; ask its maintainers why"
+        )
 
 
-def names_to_remove(memory: Memory) -> dict[str, str]:
+def names_to_remove(memory: Memory, keep: Sequence[str] = ()) -> dict[str, str]:
     """Those of every project with a card, since a lesson may speak of another one."""
     scopes = memory.index.rows("SELECT DISTINCT name FROM audiences")
     projects = [*memory.place.projects, *(name.replace("family:", "remote:") for (name,) in scopes)]
-    return own_names(memory.folder, projects, memory.settings["account"])
+    names = own_names(memory.home, memory.folder, projects, memory.settings["account"])
+    return {name: kind for name, kind in names.items() if name.lower() not in map(str.lower, keep)}
 
 
 def offer_of(
@@ -53,7 +59,8 @@ def offer_of(
     elif pool and pool.by_id(entry.id):
         data = b""
     else:
-        card, removals = public_form(entry.card, names)
+        namesakes = memory.index.entries("key = ? AND id != ?", entry.card.key, entry.id)
+        card, removals = public_form(entry.card, names, [each.card for each in namesakes])
         data, entry = write_card(card), entry._replace(id=card_id(card), card=card)
     if pool and entry.id in pool.takedowns():
         raise OmeError("taken_down", f"{pool.source} took this card down; ask its maintainers why")
@@ -75,7 +82,7 @@ def published_as(
     if chosen := [entry for entry in found if not is_ours or is_ours(entry.id)]:
         return only(chosen, ref)
     what = "endorsement of yours for" if found else "card"
-    cure = "if your proposal is not merged yet, close it instead"
+    cure = "if your proposal is not merged yet, close its pull request or delete its branch"
     raise OmeError("not_found", f"{pool.source} has no {what} {ref!r}; {cure}")
 
 
@@ -84,7 +91,8 @@ def worth_sharing(memory: Memory) -> list[tuple[Entry, int]]:
     with closing(Journal(memory.home)) as journal:
         uses = journal.deliveries_by_card()
     names, found = names_to_remove(memory), []
-    entries = [e for e in memory.index.entries("recallable") if not why_not_shared(e.card)]
+    entries = memory.index.entries(f"recallable AND id NOT {AMONG}", listed(_taken_down(memory)))
+    entries = [entry for entry in entries if not why_not_shared(entry.card)]
     with memory.observer.progress("Scrubbing", len(entries)) as advance:
         for entry in entries:
             advance(1)
@@ -104,3 +112,7 @@ def look_alikes(memory: Memory, pool: PoolIndex, offer: Offer) -> list[Entry]:
         return []
     found = similar_cards(pool, memory.encoder, offer.entry.card, Place())
     return [each.entry for each in found if each.relation == "resembles"][:3]
+
+
+def _taken_down(memory: Memory) -> set[str]:
+    return {entry.id for pool in memory.pools for entry in taken_down(memory, pool)}

@@ -57,14 +57,14 @@ def _check(history: History, base: str, head: str, author: Account) -> Checked:
     added: dict[str, Node] = {}
     problems: set[Problem] = set()
     for change in _changes(history, base, head):
-        if why := _why_not_an_addition(change, history.find(base, change.path)):
+        if why := _why_not_an_addition(change, history, base, head):
             problems.add(Problem(change.path, 1, why))
         elif change.new:
             added[change.path] = change.new
         if len(added) + len(problems) > MAX_ADDED:
             raise _too_large(f"{MAX_ADDED} files")
     found = verify_items(history, added, manifest.id)
-    faults = [(card_path(name), "its format needs a newer OME") for name in found.newer_cards]
+    faults = []
     endorsed = {each.card for each in found.statements if each.type == "endorse"}
     for name, card in found.cards.items():
         path = card_path(name)
@@ -73,9 +73,8 @@ def _check(history: History, base: str, head: str, author: Account) -> Checked:
             faults.append((path, "the change has no endorsement of it"))
     for each in found.statements:
         faults += [(statement_path(each.id), why) for why in _faults(each, manifest, author)]
-        if each.card in endorsed - found.cards.keys() and not history.find(
-            base, card_path(each.card)
-        ):
+        is_there = each.card in found.cards or history.find(base, card_path(each.card))
+        if each.type == "endorse" and not is_there:
             faults.append((statement_path(each.id), "it endorses a card that is not in the pool"))
     problems.update(found.problems, (Problem(path, 1, why) for path, why in faults))
     return Checked(found.cards, len(found.statements), sorted(problems))
@@ -88,16 +87,20 @@ def _changes(history: History, base: str, head: str) -> Iterator[Difference]:
     if len(commits) > MAX_COMMITS:
         raise _too_large(f"{MAX_COMMITS} commits")
     forks = {parent for parents in commits.values() for parent in parents if parent in merged}
+    if commits and not forks:
+        raise OmeError("refused", "the change shares no history with the pool; start from main")
     older = set(history.ancestry(*(parent for fork in forks for parent in history.parents(fork))))
     for fork in forks - older:
         yield from history.differences(fork, head)
     for name, parents in commits.items():
-        if len(parents) < 2:
-            yield from history.differences(next(iter(parents), None), name)
+        for change in history.differences(next(iter(parents), None), name):
+            if all(history.find(other, change.path) != change.new for other in parents[1:]):
+                yield change  # a merge's own work is what it took from no parent
 
 
-def _why_not_an_addition(change: Difference, in_base: Node | None) -> str:
-    if change.old or not change.new or in_base not in (None, change.new):
+def _why_not_an_addition(change: Difference, history: History, base: str, head: str) -> str:
+    in_base, in_head = (history.find(commit, change.path) for commit in (base, head))
+    if change.old or not change.new or in_base not in (None, change.new) or in_head != change.new:
         return "changed or deleted, but files may only be added"
     if not change.path.startswith(FOLDERS):
         return "only cards and statements may be added"
@@ -133,7 +136,7 @@ def _faults(statement: Statement, manifest: Manifest, author: Account) -> Iterat
         yield "only a maintainer's key can take a card down"
     needed = manifest.min_account_age_days
     if statement.type == "endorse" and author.id and author.age_days < needed:
-        yield f"the account is {author.age_days} days old, and this pool asks for {needed}"
+        yield f"the account is {author.age_days} days old, and this pool asks for {needed}; wait"
 
 
 def _too_large(limit: str) -> OmeError:

@@ -151,13 +151,10 @@ def _naming_faults(task: str) -> Iterator[None]:
     try:
         yield
     except GithubException as error:
-        said = one_line(str(error.message or error.data), 200)
+        said = one_line(str(error.data.get("message") if isinstance(error.data, dict) else ""), 200)
         code, cure = "github", "it is safe to run this again"
         if error.status == 429 or "rate limit" in said.lower():
-            code, cure = (
-                "rate_limited",
-                "wait up to an hour and run this again; a token allows more",
-            )
+            code, cure = "rate_limited", "wait up to an hour and run this again"
         elif error.status in (401, 403):
             code, cure = "unauthorised", _TOKEN_CURE
         elif error.status == 404:

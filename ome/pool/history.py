@@ -84,12 +84,12 @@ class History:
 
         def compare(path: list[bytes], nodes: list[Node | None]) -> Iterator[Difference]:
             if next(visits) > MAX_FILES:
-                limit = f"the pool has more than {MAX_FILES:,} files, which is the limit"
+                limit = f"over {MAX_FILES:,} of the pool's files changed, which is the limit"
                 raise OmeError("too_large", f"{limit}; tell its maintainers")
             opens = [len(path) < _DEPTH and bool(self._children(node)) for node in nodes]
             leaves = [None if opened else node for node, opened in zip(nodes, opens, strict=True)]
             if path and any(leaves):
-                yield Difference(b"/".join(path).decode(errors="replace")[:200], *leaves)
+                yield Difference(b"/".join(path).decode(errors="replace")[:4096], *leaves)
             before, after = map(self._children, nodes) if any(opens) else ({}, {})
             for name in sorted(before.keys() | after.keys()):
                 if before.get(name) != after.get(name):

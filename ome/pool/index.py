@@ -13,7 +13,7 @@ from ome.recall.index import AMONG, Entry, Index, listed
 
 ENCODED = 1000  # the best-signed cards are matched on meaning too; encoding all would take minutes
 _SCHEMA = """;
-CREATE TABLE endorsements (card TEXT, account TEXT, key TEXT);
+CREATE TABLE endorsements (card TEXT, account TEXT, key TEXT, counted INTEGER);
 CREATE INDEX endorsements_by_card ON endorsements (card);
 CREATE INDEX endorsements_by_key ON endorsements (key);
 CREATE INDEX cards_by_signers ON cards (signers DESC, id);
@@ -50,11 +50,11 @@ class PoolIndex(Index):
         return self.entries(f"+{_LISTED} AND {where}", *values)
 
     def signers(self, card_id: str | None = None) -> list[Signer]:
-        """Of one card, or of any."""
+        """Those who count for one card, or all who endorse any."""
         rows = self.rows(
             "SELECT DISTINCT account, key, confirmed FROM endorsements"
-            f" LEFT JOIN audits USING (account, key) {'WHERE card = ?' if card_id else ''}"
-            " ORDER BY time, account",
+            " LEFT JOIN audits USING (account, key)"
+            f" {'WHERE card = ? AND counted' if card_id else ''} ORDER BY time, account",
             *filter(None, [card_id]),
         )
         return [Signer(name, key, None if seen is None else bool(seen)) for name, key, seen in rows]
@@ -79,16 +79,16 @@ def open_indexes(
 ) -> Iterator[PoolIndex]:
     """A hook leaves an index that is behind for the next sync to mend."""
     for pool in joined_pools(home):
-        yield (index := PoolIndex(pool, settings["pool.min_signers"], patience))
-        if not observer.hurried and index.fact("head") != pool.head():
-            from ome.pool.mirror import catch_up
+        try:
+            yield (index := PoolIndex(pool, settings["pool.min_signers"], patience))
+            if not observer.hurried and index.fact("head") != pool.head():
+                from ome.pool.mirror import catch_up
 
-            try:
                 catch_up(index, observer)
-            except DamagedError:
-                raise
-            except OmeError as fault:  # one broken pool must not stop work on the library
-                observer.warn(fault)
+        except DamagedError:
+            raise
+        except OmeError as fault:  # one broken pool must not stop work on the library
+            observer.warn(fault)
 
 
 def by_signers(entries: Iterable[Entry]) -> list[Entry]:

@@ -33,7 +33,7 @@ def update_index(
         if (since := index.fact("head")) == tip:
             return []
         changed = (each.path for each in history.differences(since, tip))
-        items = sorted({path.removesuffix(".sig") for path in changed if path.startswith(FOLDERS)})
+        items = sorted({_item(path) for path in changed if path.startswith(FOLDERS)})
         affected: set[str] = set()
         with observer.progress(f"Verifying {index.source}", len(items)) as advance:
             for batch in _batches(items):
@@ -58,6 +58,11 @@ def update_index(
     return problems
 
 
+def _item(path: str) -> str:
+    """A statement and its signature are read together."""
+    return path.removesuffix(".sig") if id_in(path) else path
+
+
 def _batches(items: Sequence[str]) -> Iterator[Sequence[str]]:
     return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
 
@@ -80,9 +85,9 @@ def _restate(index: PoolIndex, cards: Sequence[str], manifest: Manifest) -> None
     for table in ("endorsements", "takedowns"):
         index.rows(f"DELETE FROM {table} WHERE card {AMONG}", listed(cards))
     index.run_many(
-        "INSERT INTO endorsements VALUES (?, ?, ?)",
+        "INSERT INTO endorsements VALUES (?, ?, ?, ?)",
         {
-            (card, each.fields["account"].lower(), each.signer)
+            (card, each.fields["account"].lower(), each.signer, each.id in standing.signers)
             for card, standing in standings.items()
             for each in standing.endorsements
         },
@@ -91,10 +96,11 @@ def _restate(index: PoolIndex, cards: Sequence[str], manifest: Manifest) -> None
     index.run_many("INSERT INTO takedowns VALUES (?)", zip(taken_down))
     index.run_many(
         "UPDATE cards SET status = ?, signers = ? WHERE id = ?",
-        [(_status(standing), standing.signers, card) for card, standing in standings.items()],
+        [(_status(standing), len(standing.signers), card) for card, standing in standings.items()],
     )
     entries = index.entries(f"id {AMONG}", listed(cards))
-    set_recallable(index, entries, lambda entry: entry.status == "untrusted")
+    # A stranger's globs are not worth the time that they could cost a hook.
+    set_recallable(index, entries, lambda e: e.status == "untrusted" and not e.card.scope)
 
 
 def _status(standing: Standing) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ome.cards.endorsements import why_void
-from ome.cards.files import Problem, Verified, id_in, statement_path, verify_files
+from ome.cards.files import Problem, Verified, card_path, id_in, statement_path, verify_files
 from ome.errors import FormatError
 from ome.pool.history import History, Node
 
@@ -17,6 +17,7 @@ def verify_items(history: History, nodes: Mapping[str, Node], pool_id: str) -> V
             unread.append(Problem(path, 1, str(error)))
     found = verify_files(files)
     found.problems += unread
+    found.problems += [Problem(card_path(n), 1, "it needs a newer OME") for n in found.newer_cards]
     void = {each.id: why for each in found.statements if (why := why_void(each, pool_id))}
     found.problems += [Problem(statement_path(name), 1, why) for name, why in void.items()]
     found.statements = [each for each in found.statements if each.id not in void]

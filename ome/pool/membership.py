@@ -69,7 +69,7 @@ def find_pool(home: Home, name: str) -> Pool:
         raise OmeError("not_found", "you have joined no pool; `ome pool add NAME URL` joins one")
     if not name:
         raise OmeError(
-            "ambiguous", f"you have joined several pools ({names}); name one, as its --help shows"
+            "ambiguous", f"you have joined several pools ({names}); choose one with --pool NAME"
         )
     raise OmeError("not_found", f"there is no pool {name!r}; you have joined {names}")
 

@@ -1,7 +1,7 @@
 """The form in which a card may leave the machine."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ome.cards.card import Card
@@ -30,8 +30,11 @@ def why_not_shared(card: Card) -> str:
     return f"it is a {card.kind}" if card.kind in NEVER_SHARED else ""
 
 
-def public_form(card: Card, names: Mapping[str, str]) -> Public:
-    """Built up from the fields that are known to be safe, so scope and unknown ones stay here."""
+def public_form(card: Card, names: Mapping[str, str], revisions: Sequence[Card] = ()) -> Public:
+    """Built up from the fields that are known to be safe, so scope and unknown ones stay here.
+
+    The key may have been derived from one of `revisions`.
+    """
     removals: list[Removal] = []
 
     def clean(field: str, text: str) -> str:
@@ -46,7 +49,9 @@ def public_form(card: Card, names: Mapping[str, str]) -> Public:
         name: getattr(card, name) for name in ("kind", "expires", "policy", "always")
     }
     fields |= {name: clean(name, getattr(card, name)) for name in _PROSE}
-    fields |= {name: [clean(name, text) for text in getattr(card, name)] for name in _LISTS}
+    for name in _LISTS:
+        items = [clean(name, text) for text in getattr(card, name)]
+        fields[name] = [item for item in items if not re.fullmatch(r"\W*<\w+>\W*", item)]
     # A pattern with a placeholder in it would match nothing.
     guard = {name: untouched("guard", card.guard.get(name, [])) for name in ("commands", "paths")}
     if any(guard.values()):
@@ -55,7 +60,8 @@ def public_form(card: Card, names: Mapping[str, str]) -> Public:
     # hold part of a secret that no rule would know.
     if card.title_repeats_rule and fields["rule"] != card.rule:
         del fields["title"]
-    removed = {word for removal in removals for word in _words(removal.text)}
+    edited_out = [removal for each in revisions for removal in public_form(each, names).removals]
+    removed = {word for removal in removals + edited_out for word in _words(removal.text)}
     leaks = any(word.startswith(part) for word in removed for part in _words(card.key))
     public = build_card(fields)
     keeps_key = untouched("key", [card.key]) and not leaks

@@ -33,11 +33,13 @@ def copy_afresh(
             create_repo(fresh.folder).close()
             with closing(PoolIndex(fresh, 0)) as index:
                 skipped = _advance(index, origin, settings, observer, first=True)
+            _delete(pool.beside("old"))
             if os.path.exists(pool.folder):
-                remove(pool)
+                os.rename(pool.folder, pool.beside("old"))
             os.rename(fresh.folder, pool.folder)
         finally:
             _delete(fresh.folder)
+        _delete(pool.beside("old"))
     return skipped
 
 

@@ -48,7 +48,11 @@ def _is_personal(address: str) -> bool:
     *_, company, zone = domain.split(".")
     no_mail = zone in _NOT_MAIL_DOMAINS or re.fullmatch(r"v?\d+\.[\dx].*|openssh\.com", domain)
     nobody = (mailbox in _ROBOTS or is_generic(mailbox)) and is_public_owner(company)
-    return not (no_mail or nobody or mailbox == "git" or is_example_domain(domain))
+    # A domain that sounds made up, such as corp.io, may still be somebody's.
+    made_up = is_example_domain(domain) and (
+        is_generic(mailbox) or not is_generic(company) or "example" in domain
+    )
+    return not (no_mail or nobody or mailbox == "git" or made_up)
 
 
 def _is_phone(number: str) -> bool:

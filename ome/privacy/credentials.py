@@ -3,6 +3,8 @@
 A finding here refuses a card outright, so these rules must be sure. The rest are in `guesses`.
 """
 
+from functools import partial
+
 from ome.privacy.rules import HERE, Finding, Rule, cue, find, one_of, replace
 from ome.privacy.values import (
     is_literal,
@@ -63,45 +65,51 @@ NOT_SECRET = (
     + rf"[ _-]?(?:token|key)\W{{1,8}}(?:is |was )?\W?{HERE}"
 )
 
+_A_PASSWORD = partial(Rule, "password", needs="pass pwd 密码 口令")
+_A_SECRET = partial(
+    Rule, "secret", needs="secret token credential key 密钥 令牌", unless=NOT_SECRET
+)
+
 RULES = [
-    Rule("private key", _KEY_BLOCK),
-    Rule("private key", r"\bAGE-SECRET-KEY-1[A-Z\d]{40,}"),
-    Rule("private key", r"Private-Lines: \d{1,3}\s{1,4}(?P<it>(?:\s?[A-Za-z\d+/=]{16,})+)"),
-    Rule("AWS access key", r"\bA[KS]IA[A-Z0-9]{16}\b(?<!EXAMPLE)(?<!XXXXXX)"),
-    Rule("GitHub token", r"\bgh[pousr]_(?![xX]{8})[A-Za-z0-9]{30,}"),
-    Rule("GitHub token", r"\bgithub_pat_(?![xX]{8})\w{40,}"),
-    Rule("API token", rf"(?<![\w.-]){_ISSUER}[\w.-]{{19,}}\w", is_random),
-    Rule("API token", r"\bSK[0-9a-f]{32}|(?<!\d)\d{8,10}:AA[\w-]{30,}"),
-    Rule("JSON web token", r"(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*"),
+    Rule("private key", _KEY_BLOCK, needs="private"),
+    Rule("private key", r"\bAGE-SECRET-KEY-1[A-Z\d]{40,}", needs="secret"),
+    Rule(
+        "private key",
+        r"Private-Lines: \d{1,3}\s{1,4}(?P<it>(?:\s?[A-Za-z\d+/=]{16,})+)",
+        needs="private",
+    ),
+    Rule("AWS access key", r"\bA[KS]IA[A-Z0-9]{16}\b(?<!EXAMPLE)(?<!XXXXXX)", needs="akia asia"),
+    Rule("GitHub token", r"\bgh[pousr]_(?![xX]{8})[A-Za-z0-9]{30,}", needs="_"),
+    Rule("GitHub token", r"\bgithub_pat_(?![xX]{8})\w{40,}", needs="github_pat_"),
+    Rule("API token", rf"(?<![\w.-])(?=[\w.-]{{23}}){_ISSUER}[\w.-]{{19,}}\w", is_random),
+    Rule("API token", r"\bSK[0-9a-f]{32}|(?<!\d)\d{8,10}:AA[\w-]{30,}", needs="sk :aa"),
+    Rule("JSON web token", r"(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*", needs="eyj"),
     Rule(
         "webhook secret",
         rf"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/{OPAQUE}",
         is_opaque,
+        needs="hooks",
     ),
     # A password equal to the user's name is a product's well-known default.
-    Rule("password", r"://([^\s:/@]{0,100}):(?!\1@)(?P<it>[^\s/]{3,200})@[\w\[<]", is_value),
-    Rule("password", rf"PASS(?:WORD|WD)=(?=\S{{10}}){BARE}", is_literal),
-    Rule("password", rf"(?i){PASSWORD}{ASSIGNED}{BARE}", is_password),
-    Rule("password", rf"(?i)(?:{PASSWORD}{ASSIGNED}|passphrase (?:is|was) ){_QUOTED}", is_value),
-    Rule("password", rf"""(?i)password (?:is|was) (?=\S{{1,200}}["']){_QUOTED}""", is_value),
-    Rule("password", rf"(?i){PASSWORD}{_SAYS}{BARE}", is_password_in_prose),
-    Rule("password", rf"(?i)(?<![!-~]){BARE}[\"'`]? as (?:the |a )?password", is_password_in_prose),
-    Rule("password", _PASSWORD_OPTION + BARE, is_password),
-    Rule(
-        "secret",
+    _A_PASSWORD(
+        r"://([^\s:/@]{0,100}):(?!\1@)(?P<it>[^\s/]{3,200})@[\w\[<]", is_value, needs="://"
+    ),
+    _A_PASSWORD(rf"PASS(?:WORD|WD)=(?=\S{{10}}){BARE}", is_literal),
+    _A_PASSWORD(rf"(?i){PASSWORD}{ASSIGNED}{BARE}", is_password),
+    _A_PASSWORD(rf"(?i)(?:{PASSWORD}{ASSIGNED}|passphrase (?:is|was) ){_QUOTED}", is_value),
+    _A_PASSWORD(rf"""(?i)password (?:is|was) (?=\S{{1,200}}["']){_QUOTED}""", is_value),
+    _A_PASSWORD(rf"(?i){PASSWORD}{_SAYS}{BARE}", is_password_in_prose),
+    _A_PASSWORD(rf"(?i)(?<![!-~]){BARE}[\"'`]? as (?:the |a )?password", is_password_in_prose),
+    _A_PASSWORD(_PASSWORD_OPTION + BARE, is_password, needs="-p -a -u"),
+    _A_SECRET(
         rf"(?i)(?:(?:{_SECRET}|_key)(?:{ASSIGNED}|{_SAYS})|\bkey (?:is|was) )[\"'`]?{OPAQUE}",
         is_opaque,
-        unless=NOT_SECRET,
     ),
-    Rule(
-        "secret",
-        rf"(?i)(?:secret(?:_key)?|token|api_?key)=(?=\S{{8}}){BARE}",
-        is_password_in_prose,
-        unless=NOT_SECRET,
-    ),
+    _A_SECRET(rf"(?i)(?:secret(?:_key)?|token|api_?key)=(?=\S{{8}}){BARE}", is_password_in_prose),
     Rule(
         "authorization header",
         rf"(?i)(?:\b(?:bearer|basic) |cookie: ?[\w.-]{{1,40}}=|authorization: ?){OPAQUE}",
         is_opaque,
+        needs="bearer basic cookie authorization",
     ),
 ]

@@ -8,7 +8,7 @@ _STAND_INS = words("""
     a an the my your our some any this other new old x y z xx xxx xyz abc foo bar baz qux example
     sample demo dummy fake mock placeholder name username user users usr me you yourself someone
     somebody owner org organization company corp team group account id tenant domain host hostname
-    project repo repository bucket subdomain site here alice bob john jane doe first last email
+    project repo repository bucket subdomain site here first last email
     workspace namespace resource region address path to nom login profile
 """)
 _ROLES = words("""
@@ -54,7 +54,7 @@ _PUBLIC_OWNERS = words("""
     mikefarah mitchellh nektos nlohmann onsi protobuf rs simonw softprops streamlit textualize tj
     tpope trufflesecurity typicode urfave vllm-project wagoodman
 """)
-_EXAMPLE_DOMAINS = words("example invalid test localhost acme contoso fabrikam")
+_EXAMPLE_DOMAINS = words("example invalid test localhost contoso fabrikam")
 
 
 def is_generic(name: str) -> bool:

@@ -5,6 +5,7 @@ A pattern starts at a fixed word or a token's edge and repeats within bounds, so
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 HERE = "\0"  # in a cue, the place of the value within its sentence
@@ -23,6 +24,7 @@ class Rule:
 
     The value must pass `test`; the rest of its sentence must hold the cue `near` and lack the cue
     `unless`. Only ASCII makes a word, so that words have edges in Chinese text too.
+    `needs` lists lower-case pieces of which every match has one: without any, the search is spared.
     """
 
     def __init__(
@@ -33,24 +35,29 @@ class Rule:
         *,
         near: str = "",
         unless: str = "(?!)",
+        needs: str = "",
     ) -> None:
         self.kind = kind
-        self._pattern = re.compile(pattern, re.ASCII)
-        self._test = test
-        self._near = re.compile(near, re.ASCII | re.IGNORECASE)
-        self._unless = re.compile(unless, re.ASCII | re.IGNORECASE)
+        self.needs = needs.split() or [""]
+        self._sources, self._test = (pattern, f"(?i){near}", f"(?i){unless}"), test
+
+    @cached_property
+    def _compiled(self) -> list[re.Pattern[str]]:
+        return [re.compile(source, re.ASCII) for source in self._sources]
 
     def find(self, text: str) -> Iterator[Finding]:
-        group = self._pattern.groupindex.get("it", 0)
-        for match in self._pattern.finditer(text):
+        pattern, near, unless = self._compiled
+        group = pattern.groupindex.get("it", 0)
+        for match in pattern.finditer(text):
             if self._test(match[group]):
                 sentence = _sentence_around(text, *match.span(group))
-                if self._near.search(sentence) and not self._unless.search(sentence):
+                if near.search(sentence) and not unless.search(sentence):
                     yield Finding(self.kind, *match.span(group))
 
 
 def find(rules: Iterable[Rule], text: str) -> list[Finding]:
-    return merge(finding for rule in rules for finding in rule.find(text))
+    has = text.lower().__contains__
+    return merge(found for rule in rules if any(map(has, rule.needs)) for found in rule.find(text))
 
 
 def merge(findings: Iterable[Finding]) -> list[Finding]:

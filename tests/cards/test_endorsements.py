@@ -24,7 +24,7 @@ def endorse(account, key=None, **fields):
 
 
 def signers(*statements):
-    return standing_of(statements, MANIFEST).signers
+    return len(standing_of(statements, MANIFEST).signers)
 
 
 def test_an_account_counts_once_whatever_its_keys_or_letter_case():
@@ -32,7 +32,10 @@ def test_an_account_counts_once_whatever_its_keys_or_letter_case():
 
 
 def test_a_renamed_account_counts_once():
-    assert signers(endorse("ann", account_id=7), endorse("anna", account_id=7)) == 1
+    assert (
+        signers(endorse("ann", account_id=7), endorse("anna", account_id=7), endorse("anna", "k"))
+        == 1
+    )
 
 
 def test_a_key_counts_for_one_account():
@@ -47,6 +50,7 @@ def test_a_key_that_claims_other_accounts_neither_adds_nor_displaces(statements)
 def test_only_the_same_account_withdraws_from_any_of_its_keys():
     ann = endorse("ann")
     assert signers(ann, statement("withdraw", "bob", parents=[ann.id])) == 1
+    assert signers(endorse("ann", account_id=7), statement("withdraw", "eve", account_id=7)) == 1
     assert signers(ann, statement("withdraw", "Ann", "new laptop", parents=[ann.id])) == 0
 
 

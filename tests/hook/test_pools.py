@@ -92,3 +92,13 @@ def test_a_session_refreshes_a_stale_pool_in_the_background(ome, pool, server):
     ome.run("config", "set", "pool.refresh_hours", "12")
     assert ome.session_start().raw == {}
     assert any(ome.json("list", "--source", "club") for _ in range(60))
+
+
+def test_neither_a_strangers_glob_nor_a_broken_pool_costs_the_user_their_own_cards(ome, pool):
+    pool.publish(UV | {"rule": "Slow.", "scope": {"paths": ["[" * 30_000]}})
+    pool.joined_by(ome)
+    ome.add(*UV_CARD)
+    assert ome.prompt(f"{RELATED} in api/main.py").notice == "OME recalled: use-uv"
+    (ome.home / "pools/club/index.db").unlink()
+    (ome.home / "pools/club/index.db").mkdir()
+    assert "uv add" in ome.prompt(RELATED, session="s2").context

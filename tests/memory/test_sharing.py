@@ -119,3 +119,18 @@ def test_a_servers_refusal_of_the_branch_is_reported(ome, pool, server):
     ome.run("config", "set", "account", "annika")
     ome.add(*UV_CARD)
     assert ome.error("contribute", "use-uv", "--yes")["code"] == "refused"
+
+
+def test_names_stay_out_from_any_folder_and_after_an_edit_unless_kept(ome):
+    ome.git("config", "--global", "user.email", "alice@zentrova.io")
+    ome.repo("react", "git@github.com:facebook/react.git")
+    ome.add("Rebuild first.")
+    ome.repo("falcon-billing", "git@example.com:moonshot/ledger.git")
+    old = ome.add("Mail jo.baker@brightwell.io first")
+    rule = "At Zentrova, build falcon-billing with React in /home/alice/work."
+    card = ome.json("edit", old["id"], "--rule", rule)["id"]
+    ome.cwd = ome.user
+    shared = ome.json("contribute", card, "--dry-run")["card"]
+    assert shared["rule"] == "At <org>, build <project> with React in /home/<user>/work."
+    assert "baker" not in shared["key"]
+    assert "At Zentrova" in ome.run("contribute", card, "--dry-run", "--keep=zentrova").stdout

@@ -106,3 +106,14 @@ def test_the_templates_workflow_passes_actionlint():
     workflow = ROOT / "pool-template/.github/workflows/check.yml"
     done = subprocess.run([actionlint, workflow], capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")
+
+
+@pytest.mark.parametrize("tampering", [{card_path(CARD): b"other"}, {card_path(CARD): None}])
+def test_what_a_merge_commit_changes_by_itself_is_checked(ome, pool, tampering):
+    pool.commit(SOUND, branch="proposed")
+    pool.commit(tampering, branch="scratch")
+    merge = pool.git(
+        "commit-tree", "HEAD^{tree}", "-p", "HEAD~", "-p", "origin/main", "-m", "Merge"
+    )
+    pool.git("push", "origin", f"{merge}:refs/heads/proposed")
+    assert "may only be added" in check(ome, pool, code=1)

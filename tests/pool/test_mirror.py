@@ -160,3 +160,11 @@ def test_leaving_keeps_accepted_cards_and_purging_leaves_nothing(ome, pool):
     assert ome.keys("list") == ["use-uv"] and ome.json("pool") == []
     ome.run("uninstall", "--purge", "--yes")
     assert not ome.home.exists()
+
+
+def test_a_misnamed_file_does_not_undo_a_takedown(ome, pool):
+    takedown, files = said("takedown", pool.publish(UV), "maya")
+    pool.commit(files)
+    pool.joined_by(ome)
+    pool.commit({statement_path(takedown) + ".sig.sig": b"x"})
+    assert ".sig.sig" in ome.run("sync").stderr and offered(ome) == {}
