@@ -11,7 +11,7 @@ from ome.cards.markdown import card_text
 from ome.cards.typed import read_markdown
 from ome.cli.terminal import ask, interactive, note
 from ome.errors import FormatError, OmeError
-from ome.memory.sources import read_text
+from ome.importers.text import read_text
 from ome.privacy.refusal import refuse_credentials
 
 

@@ -10,7 +10,7 @@ from ome.cli.present import card_json
 from ome.cli.terminal import Json, counted, emit, fail_with, note, opened
 from ome.errors import OmeError
 from ome.memory.exporting import export_cards
-from ome.memory.importing import import_cards
+from ome.memory.importing import Imported, import_cards
 from ome.memory.sources import read_cards
 from ome.recall.index import AMONG, listed
 
@@ -20,35 +20,50 @@ _PROBLEMS_SHOWN = 20
 
 @commands.command("import")
 def import_(
-    path: Annotated[str, typer.Argument(help="A .jsonl file, a .md card, or a folder of them.")],
+    path: Annotated[
+        str, typer.Argument(help="Cards (.md, .jsonl), another tool's store, or a repo.")
+    ],
     activate: Annotated[bool, typer.Option("--activate", help="Skip the review.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Import cards, as drafts unless they state a status."""
+    """Import cards or another tool's store, as drafts unless they state a status."""
     with opened() as memory:
-        result = import_cards(memory, read_cards(path), activate)
+        result = import_cards(memory, read_cards(memory, path), activate)
         entries = memory.index.entries(f"id {AMONG}", listed(result.added + result.revised))
         memory.complete_vectors()
-    counts = {name: len(getattr(result, name)) for name in ("added", "revised", "unchanged")}
-    problems = [problem._asdict() for problem in result.problems]
     notes = list(map(str, result.notes))
     for line in notes[:_PROBLEMS_SHOWN]:
         note(f"warning: {line}")
+    if len(notes) > _PROBLEMS_SHOWN:
+        note(f"warning: {len(notes) - _PROBLEMS_SHOWN:,} more; --json lists them all")
     document = {
-        **counts,
+        **_counts(result),
+        "tools": result.tools,
+        "linked": result.linked,
         "notes": notes,
         "cards": list(map(card_json, entries)),
-        "problems": problems,
+        "problems": [problem._asdict() for problem in result.problems],
     }
-    lines = [", ".join(f"{count:,} {name}" for name, count in counts.items()) + "."]
-    if drafts := sum(entry.status == "draft" for entry in entries):
-        advice = "`ome list --status draft` shows them and `ome approve REF` puts one to use"
-        lines.append(f"{counted(drafts, 'draft')}: {advice}.")
-    if problems:
+    lines = import_summary(result, sum(entry.status == "draft" for entry in entries))
+    if result.problems:
         named = "".join(f"\n{problem}" for problem in result.problems[:_PROBLEMS_SHOWN])
-        message = f"{counted(len(problems), 'card')} skipped; fix and import again:{named}"
+        message = f"{counted(len(result.problems), 'card')} skipped; fix and import again:{named}"
         fail_with(as_json, document, lines, OmeError("invalid", message))
     emit(as_json, document, lines)
+
+
+def import_summary(result: Imported, drafts: int) -> list[str]:
+    read = f"{', '.join(result.tools)}: " if result.tools else ""
+    lines = [read + ", ".join(f"{count:,} {name}" for name, count in _counts(result).items()) + "."]
+    lines += [f"From now on the project {link}." for link in result.linked]
+    if drafts:
+        advice = "`ome list --status draft` shows them and `ome approve REF` puts one to use"
+        lines.append(f"{counted(drafts, 'draft')}: {advice}.")
+    return lines
+
+
+def _counts(result: Imported) -> dict[str, int]:
+    return {name: len(getattr(result, name)) for name in ("added", "revised", "unchanged")}
 
 
 @commands.command()

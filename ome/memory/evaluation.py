@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 
 from ome.cards.typed import read_json_object
 from ome.errors import FormatError, OmeError
+from ome.importers.text import numbered_lines, read_text
 from ome.library.home import Home
 from ome.library.observer import Observer
 from ome.library.settings import Settings
 from ome.memory.core import Memory, open_memory
 from ome.memory.importing import import_cards
 from ome.memory.recalling import Question
-from ome.memory.sources import numbered_lines, read_cards, read_text
+from ome.memory.sources import read_cards
 from ome.recall.model import model_folder
 
 SCORES = ("f1", "precision", "recall", "silence")
@@ -60,7 +61,7 @@ def temporary_library(
         open_memory(Home(os.path.join(scratch, "home")), os.getcwd(), observer) as memory,
     ):
         memory.settings = {**settings, "recall.model_dir": model_folder(home, settings)}
-        if problems := import_cards(memory, read_cards(cards), activate=True).problems:
+        if problems := import_cards(memory, read_cards(memory, cards), activate=True).problems:
             raise FormatError("\n".join(map(str, problems[:10])))
         yield memory
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from ome.cards.markdown import card_id, card_text
 from ome.cards.typed import read_markdown
 from ome.errors import FormatError, OmeError
+from ome.importers.text import read_text
 from ome.library.disk import replace_file
 from ome.memory.core import Memory
 from ome.memory.editing import as_revision
-from ome.memory.sources import read_text
 from ome.recall.index import Entry
 
 

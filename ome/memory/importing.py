@@ -1,6 +1,7 @@
 """Importing cards. A second run adds nothing, and an edited export comes back as revisions."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 
 from ome.cards.card import Card
@@ -8,10 +9,11 @@ from ome.cards.files import Problem
 from ome.cards.markdown import card_id
 from ome.cards.status import IN_USE
 from ome.errors import OmeError
+from ome.importers.records import Found, Item, Named, Note
+from ome.importers.scopes import UNPLACED, name_id
 from ome.memory.change import Change, changing
 from ome.memory.core import Memory
 from ome.memory.editing import as_revision, same_key, supersede
-from ome.memory.sources import Found
 from ome.recall.entering import statements
 from ome.recall.index import Entry
 
@@ -25,13 +27,18 @@ class Imported:
     unchanged: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)  # cards that were skipped
     notes: list[Problem] = field(default_factory=list)  # where the file was not followed exactly
+    tools: list[str] = field(default_factory=list)  # whose stores were read
+    linked: list[str] = field(default_factory=list)  # folder names that were tied to a project
+    activated: int = 0
 
 
-def import_cards(memory: Memory, source: Iterable[Found | Problem], activate: bool) -> Imported:
+def import_cards(
+    memory: Memory, source: Iterable[Item], activate: bool, *, dry_run: bool = False
+) -> Imported:
     with memory.observer.progress("Reading cards"):
         items = list(source)
     with (
-        changing(memory, "Import cards") as change,
+        nullcontext(Change(memory)) if dry_run else changing(memory, "Import cards") as change,
         memory.observer.progress("Signing cards", len(items)) as advance,
     ):
         importer = _Importer(memory, change, activate)
@@ -39,14 +46,24 @@ def import_cards(memory: Memory, source: Iterable[Found | Problem], activate: bo
             advance(1)
             if isinstance(item, Problem):
                 importer.result.problems.append(item)
-                continue
-            try:
-                importer.take(item)
-            except OmeError as error:
-                if error.code not in ("credential", "invalid"):
-                    raise
-                importer.result.problems.append(Problem(item.path, item.line, str(error)))
-    return importer.result
+            elif isinstance(item, Note):
+                importer.result.notes.append(Problem(*item))
+            elif isinstance(item, Named):
+                importer.link(item)
+            else:
+                importer.try_to_take(item)
+    result = importer.result
+    # A file is read twice when another one pulls it in.
+    result.problems, result.notes = (
+        [*dict.fromkeys(result.problems)],
+        [*dict.fromkeys(result.notes)],
+    )
+    return result
+
+
+def _gist(card: Card) -> Card:
+    """Less what changes in another tool's store while the rule does not: headings, counters."""
+    return card._replace(topics=[], extra={})
 
 
 class _Importer:
@@ -55,6 +72,46 @@ class _Importer:
         self.result = Imported()
         self.taken: set[str] = set()
         self.revised: set[str] = set()
+        self.gists: set[str] = set()
+
+    def try_to_take(self, found: Found) -> None:
+        try:
+            if found.tool:
+                self.take_record(found)
+            else:
+                self.take(found)
+        except OmeError as error:
+            if error.code not in ("credential", "invalid"):
+                raise
+            self.result.problems.append(Problem(found.path, found.line, str(error)))
+
+    def take_record(self, found: Found) -> None:
+        """Another tool's record has no id of ours, so it is known by what it says."""
+        typed, gist = found.typed, _gist(found.typed.card)
+        if found.tool not in self.result.tools:
+            self.result.tools.append(found.tool)
+        if (gist_id := card_id(gist)) in self.gists:
+            return
+        unplaced = gist._replace(scope=gist.scope | {"projects": [UNPLACED]})
+        keyed = self.index.entries("key = ? AND +status != 'untrusted'", gist.key)
+        if twin := next((each for each in keyed if _gist(each.card) == gist), None):
+            typed = typed._replace(card=twin.card)
+        elif base := next((e for e in keyed if e.latest and _gist(e.card) == unplaced), None):
+            typed = typed._replace(revises=base.id)
+        self.take(found._replace(typed=typed))
+        self.gists.add(gist_id)
+
+    def link(self, named: Named) -> None:
+        """Only running the import inside it gives a name a second project."""
+        old, project = name_id(named.name), named.project
+        tied = [new for (new,) in self.index.rows("SELECT new FROM aliases WHERE old = ?", old)]
+        if project and old not in self.index.earlier_ids(project) and (named.is_here or not tied):
+            self.change.say("alias", [], old=old, new=project)
+            self.result.linked.append(f"{named.name} is {project}")
+        elif not (project or tied):
+            advice = "its cards apply once you run this import again inside it"
+            message = f"found no checkout named {named.name}; {advice}"
+            self.result.notes.append(Problem(named.path, 1, message))
 
     def take(self, found: Found) -> None:
         typed = found.typed
@@ -82,6 +139,7 @@ class _Importer:
         if (known.status, status) == ("draft", "active"):
             self.change.continue_thread(known.thread, "activate", known.id)
             self.result.revised.append(known.id)
+            self.result.activated += 1
             return
         self.result.unchanged.append(known.id)
         if found.typed.status not in ("", known.status) or found.typed.pinned > known.pinned:
@@ -98,6 +156,7 @@ class _Importer:
         if status == "archived":
             self.change.continue_thread(base.thread, "archive", new_id, reason="rejected")
         self.result.revised.append(new_id)
+        self.result.activated += status == "active"
         self.revised.add(base.id)
 
     def add(self, found: Found, card: Card, status: str) -> None:
@@ -111,6 +170,7 @@ class _Importer:
         if found.typed.pinned:
             self.change.continue_thread(thread, "pin", new_id)
         self.result.added.append(new_id)
+        self.result.activated += status == "active"
 
     def reverts(self, base: Entry | None, known: Entry) -> bool:
         """Whether the file was edited back to an earlier revision."""

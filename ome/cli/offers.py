@@ -1,0 +1,80 @@
+"""Offering to import what other tools left on this machine."""
+
+import os
+import shlex
+from typing import Any, NamedTuple
+
+from ome.cli.terminal import ask, counted, note, opened
+from ome.cli.transfer import import_summary
+from ome.errors import OmeError
+from ome.importers.records import files_in
+from ome.importers.table import TOOLS
+from ome.memory.core import Memory
+from ome.memory.importing import import_cards
+from ome.memory.sources import read_cards
+from ome.recall.index import AMONG, listed
+
+_WARNINGS_SHOWN = 5
+
+
+class Store(NamedTuple):
+    tool: str
+    path: str
+
+
+def found_stores(project_root: str | None) -> list[Store]:
+    stores: dict[str, Store] = {}
+    for tool in TOOLS:
+        try:
+            paths = [path for path in tool.in_home(project_root) if os.path.exists(path)]
+        except (OmeError, OSError) as error:
+            note(f"warning: cannot look for {tool.title}: {error}")
+            paths = []
+        for path in paths + (files_in(project_root, *tool.in_repo) if project_root else []):
+            # CLAUDE.md is often a link to AGENTS.md.
+            stores.setdefault(os.path.realpath(path), Store(tool.title, os.path.abspath(path)))
+    return list(stores.values())
+
+
+def offer_imports(project_root: str | None, ask_user: bool) -> list[dict[str, Any]]:
+    """One entry for each store that would add something."""
+    offers = []
+    with opened() as memory:
+        for store in found_stores(project_root):
+            try:
+                imported = _offer(memory, store, ask_user)
+            except (OmeError, OSError) as error:
+                if getattr(error, "code", "") != "not_found":  # an empty store is no fault
+                    note(f"warning: cannot import {store.path}: {error}")
+                continue
+            if imported is not None:
+                offers.append({**store._asdict(), "imported": imported})
+    return offers
+
+
+def _offer(memory: Memory, store: Store, ask_user: bool) -> bool | None:
+    """Whether it was imported. None if it holds nothing new."""
+    items, command = list(read_cards(memory, store.path)), f"ome import {shlex.quote(store.path)}"
+    plan = import_cards(memory, items, activate=False, dry_run=True)
+    if not (plan.added or plan.revised or plan.linked):
+        if plan.problems and not plan.unchanged:
+            note(f"warning: {plan.problems[0]}, then run `{command}`")
+        return None
+    new = len(plan.added + plan.revised)
+    what = f"{counted(new, 'card')} ({plan.activated:,} active)" if new else "its project scopes"
+    if not ask_user:
+        note(f"Found {store.tool}. To import {what}, run: {command}")
+        return False
+    if not ask(f"Import {what} from {store.tool}, at {store.path}?", default=True):
+        return False
+    result = import_cards(memory, items, activate=False)
+    memory.complete_vectors()
+    warnings = result.problems + result.notes
+    for warning in warnings[:_WARNINGS_SHOWN]:
+        note(f"warning: {warning}")
+    if len(warnings) > _WARNINGS_SHOWN:
+        note(f"warning: {len(warnings) - _WARNINGS_SHOWN:,} more; `{command}` lists them")
+    drafts = memory.index.entries(f"status = 'draft' AND id {AMONG}", listed(result.added))
+    for line in import_summary(result, len(drafts)):
+        note(line)
+    return True

@@ -1,0 +1,87 @@
+"""The memory folder that Claude Code keeps for each repo."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from ome.importers.outline import blocks
+from ome.importers.records import Item, Tool, files_in, mapping, record
+from ome.importers.rules import rules
+from ome.importers.scopes import Scopes, host_folder, repos_to_offer
+from ome.importers.text import field_names, front_matter, head_of, read_notes, split_document
+
+_TYPED = re.compile(r"""(?m)^[ \t]*type[ \t]*:\s*["']?(user|feedback|project|reference)\b""")
+_POINTER = re.compile(r"\[[^]]*\]\([^):]+\.md\)")
+
+
+def _is_typed(head: str) -> bool:
+    return "name" in field_names(head) and bool(_TYPED.search(front_matter(head)))
+
+
+def _is_in_place(folder: str) -> bool:
+    parts = folder.split(os.sep)[-3:]
+    return parts[::2] == ["projects", "memory"] and parts[1].startswith("-")
+
+
+@cache
+def _holds_typed(folder: str) -> bool:
+    return any(_is_typed(head_of(path)) for path in files_in(folder, "*.md"))
+
+
+def _recognises(path: str, head: str) -> bool:
+    """A file without front matter is known by the company that it keeps."""
+    folder = os.path.dirname(os.path.abspath(path))
+    if not path.lower().endswith(".md"):
+        return False
+    return (
+        _is_typed(head) or _is_in_place(folder) or (not front_matter(head) and _holds_typed(folder))
+    )
+
+
+def _read(path: str, scopes: Scopes) -> Iterator[Item]:
+    fields, body = split_document(read_notes(path))
+    folder = os.path.dirname(os.path.abspath(path))
+    projects = scopes.of_repo(path, _repo(folder)) if _is_in_place(folder) else scopes.of_file(path)
+    if not fields:  # loose notes, or the index, whose lines only point to other files
+        notes = [block for block in blocks(body) if not _POINTER.match(block.text)]
+        yield from rules(path, notes, all_prose=True, scope={"projects": projects})
+        return
+    kind = mapping(fields.get("metadata")).get("type") or fields.get("type")
+    yield record(
+        path,
+        1,
+        key=fields.get("name"),
+        kind="preference" if kind == "user" else "lesson",
+        title=fields.get("description"),
+        rule=body,
+        scope={"projects": projects},
+        memory_type=kind,
+    )
+
+
+@cache
+def _repo(folder: str) -> str | None:
+    return next(_spelt(os.sep, _dashed(os.path.basename(os.path.dirname(folder)))), None)
+
+
+def _spelt(parent: str, rest: str) -> Iterator[str]:
+    """The folders that a dashed path could mean. A dash may be a slash or any other sign."""
+    if not rest:
+        yield parent
+    elif os.path.isdir(parent) and os.access(parent, os.R_OK):
+        for name in sorted(os.listdir(parent), reverse=True):
+            if f"{rest}-".startswith(f"-{_dashed(name)}-"):
+                yield from _spelt(os.path.join(parent, name), rest[len(name) + 1 :])
+
+
+def _dashed(path: str) -> str:
+    return re.sub("[^A-Za-z0-9]", "-", path)
+
+
+def _in_home(repo: str | None) -> list[str]:
+    folders = files_in(os.path.abspath(host_folder("claude")), "projects/*/memory")
+    return repos_to_offer(((folder, _repo(folder)) for folder in folders), repo)
+
+
+TOOL = Tool("Claude Code's memory", _recognises, _read, in_home=_in_home)

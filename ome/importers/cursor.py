@@ -1,0 +1,73 @@
+"""Cursor's rules: `.cursor/rules/*.mdc`, and the older `.cursorrules`."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from ome.cards.schema import read_flag
+from ome.errors import FormatError
+from ome.importers.outline import blocks
+from ome.importers.records import Item, Note, Tool
+from ome.importers.rules import mentions, rules
+from ome.importers.scopes import Scopes, checkout_of, is_within
+from ome.importers.text import field_names, read_notes, split_document
+
+MAX_GLOBS = 200
+_RULES = os.path.join(os.sep, ".cursor", "rules")
+
+
+def _recognises(path: str, head: str) -> bool:
+    names = field_names(head)
+    has_its_fields = "alwaysApply" in names or ("globs" in names and "title" not in names)
+    is_in_place = _RULES in os.path.abspath(path) and path.lower().endswith(".md")
+    return has_its_fields or is_in_place or path.lower().endswith((".mdc", ".cursorrules"))
+
+
+def _read(path: str, scopes: Scopes) -> Iterator[Item]:
+    fields, body = split_document(read_notes(path))
+    always = read_flag("alwaysApply", fields.get("alwaysApply"), False)
+    globs, below = [] if always else _globs(fields.get("globs", [])), _subfolder(path)
+    if below:
+        globs = [f"/{below}/{'' if '/' in g else '**/'}{g}" for g in globs] or [f"/{below}/"]
+    projects = [] if is_within(path, _in_home(None)) else scopes.of_file(path)
+    found, scope = blocks(body), {"projects": projects, "paths": globs}
+    yield from rules(path, found, scope=scope, always=always, use_when=fields.get("description"))
+    for block in found:
+        if block.kind == "prose" and block.text.startswith("@"):
+            for name in mentions(block.text):
+                advice = "name it in a rule if the agent should read it"
+                yield Note(path, block.line, f"a card cannot attach @{name}; {advice}")
+
+
+def _globs(value: object) -> list[str]:
+    """Our patterns have no braces, so `*.{ts,tsx}` becomes two."""
+    text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+    pending = [part.strip().strip("\"'") for part in re.findall(r"(?:\{[^}]*\}|[^,])+", text)]
+    globs: list[str] = []
+    while pending:
+        if len(globs) + len(pending) > MAX_GLOBS:
+            raise FormatError(f"a rule has at most {MAX_GLOBS} globs; use fewer")
+        glob = pending.pop(0)
+        if at := re.search(r"\{([^{}]*)\}", glob):
+            before, after = glob[: at.start()], glob[at.end() :]
+            pending[:0] = [before + choice.strip() + after for choice in at[1].split(",")]
+        else:
+            globs.append(glob)
+    return globs
+
+
+def _subfolder(path: str) -> str:
+    """Where in its repo the `.cursor` folder is."""
+    folder = os.path.realpath(os.path.dirname(os.path.abspath(path)))
+    owner, found, _ = folder.rpartition(_RULES)
+    checkout = checkout_of(path)
+    if not (found and checkout and owner.startswith(checkout.root + os.sep)):
+        return ""
+    return os.path.relpath(owner, checkout.root).replace(os.sep, "/")
+
+
+def _in_home(repo: str | None) -> list[str]:
+    return [os.path.expanduser(os.path.join("~", ".cursor", "rules"))]
+
+
+TOOL = Tool("Cursor rules", _recognises, _read, (".cursor/rules", ".cursorrules"), _in_home)

@@ -1,0 +1,124 @@
+"""CLAUDE.md and AGENTS.md, with the files that they pull in through `@`."""
+
+import os
+import re
+from collections import deque
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+from ome.importers.outline import blocks
+from ome.importers.records import Item, Note, Tool, reporting
+from ome.importers.rules import mentions, rules
+from ome.importers.scopes import Scopes, checkout_of, host_folder, is_within
+from ome.importers.text import MARKDOWN, read_notes, split_document
+
+MAX_HOPS, MAX_FILES = 5, 100
+_SHARED = ("CLAUDE.md", "AGENTS.md")
+_PERSONAL = ("CLAUDE.local.md", "AGENTS.override.md")
+
+
+def looks_like_rules(path: str, head: str) -> bool:
+    """For a file that the user named: Markdown with a list, whatever it is called."""
+    opens_as_notes = re.match(r"\s*(#|<!--|@|[-*+•]\s|\d+[.)]\s)", head)
+    has_list = re.search(r"(?m)^[ \t]*([-*+•]|\d+[.)])\s", head)
+    return path.lower().endswith(MARKDOWN) and bool(opens_as_notes and has_list)
+
+
+def _is_named(stem: str, path: str, head: str) -> bool:
+    """Copies count, such as `claude-md.md`, `CLAUDE (1).md` and `AGENTS.md.bak`."""
+    name = os.path.basename(path)
+    if re.fullmatch(rf"{stem}(\.local|\.override)?\.md(\.\w+)?", name):
+        return True
+    is_copy = re.fullmatch(rf"(?i){stem}(\W(md|local|copy|\(\d+\)))*\.md", name)
+    return bool(is_copy) and not head.lstrip().startswith("---")
+
+
+def _user_files(host: str, *names: str) -> list[str]:
+    return [os.path.join(host_folder(host), name) for name in names]
+
+
+def _scope(path: str, scopes: Scopes) -> dict[str, list[str]]:
+    folder, name = os.path.split(os.path.abspath(path))
+    homes = [host_folder("claude"), host_folder("codex"), os.path.expanduser("~")]
+    if is_within(path, [os.path.join(at, n) for at in homes for n in _SHARED + _PERSONAL]):
+        return {}
+    checkout = checkout_of(path)
+    if not checkout and not scopes.here():
+        advice = "for one project, run this import inside its repo"
+        scopes.note(path, f"this is in no repo, so its rules apply everywhere; {advice}")
+        return {}
+    scope = {"projects": scopes.of_file(path)}
+    if checkout and name in _SHARED + _PERSONAL:  # hosts load a subfolder's file only for it
+        governed = os.path.realpath(folder.removesuffix(os.sep + ".claude"))
+        if (below := os.path.relpath(governed, checkout.root)) != ".":
+            scope["paths"] = [f"/{below.replace(os.sep, '/')}/"]
+    return scope
+
+
+class _Pending(NamedTuple):
+    path: str
+    hops: int
+    private: bool
+
+
+class _Reader:
+    def __init__(self, path: str, scope: dict[str, Any]) -> None:
+        self.scope, self.checkout = scope, checkout_of(path)
+        self.seen = {os.path.realpath(path)}
+        self.queue = deque([_Pending(path, 0, _is_personal(path))])
+
+    def read(self, file: _Pending) -> Iterator[Item]:
+        found = blocks(split_document(read_notes(file.path))[1])
+        yield from rules(file.path, found, scope=self.scope, private=file.private)
+        for block in found:
+            for name in mentions(block.text) if block.kind != "code" else ():
+                if fault := self.follow(file, name):
+                    yield Note(file.path, block.line, f"@{name} was not followed: {fault}")
+
+    def follow(self, file: _Pending, name: str) -> str:
+        """Queue it, or say why not."""
+        path = os.path.normpath(os.path.join(os.path.dirname(file.path), os.path.expanduser(name)))
+        real = os.path.realpath(path)
+        if real in self.seen:
+            return ""
+        if not os.path.isfile(path):
+            is_path = {".", "/"} & set(name)  # and not a person or a decorator
+            return "there is no such file; import it by its path if it moved" if is_path else ""
+        if not real.lower().endswith((*MARKDOWN, ".txt")):
+            return "it is not Markdown or text; `ome add` any rule that it holds"
+        if file.hops >= MAX_HOPS or len(self.seen) >= MAX_FILES:
+            return f"the limits are {MAX_HOPS} hops and {MAX_FILES} files; import it by its path"
+        outside = bool(self.checkout and not is_within(real, [self.checkout.root]))
+        inherits = file.private and os.path.basename(path) not in _SHARED
+        self.seen.add(real)
+        self.queue.append(_Pending(path, file.hops + 1, outside or inherits or _is_personal(path)))
+        return ""
+
+
+def _is_personal(path: str) -> bool:
+    return bool(re.search(r"(?i)\W(local|override)\W", os.path.basename(path)))
+
+
+def read(path: str, scopes: Scopes) -> Iterator[Item]:
+    reader = _Reader(path, _scope(path, scopes))
+    while reader.queue:
+        file = reader.queue.popleft()
+        yield from reporting(file.path, partial(reader.read, file))
+
+
+CLAUDE_MD = Tool(
+    "CLAUDE.md",
+    partial(_is_named, "CLAUDE"),
+    read,
+    in_repo=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
+    in_home=lambda repo: _user_files("claude", "CLAUDE.md"),
+)
+AGENTS_MD = Tool(
+    "AGENTS.md",
+    partial(_is_named, "AGENTS"),
+    read,
+    in_repo=("AGENTS.md", "AGENTS.override.md"),
+    in_home=lambda repo: _user_files("codex", "AGENTS.md", "AGENTS.override.md"),
+)
+ANY_RULES = Tool("a list of rules", looks_like_rules, read)

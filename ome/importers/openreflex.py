@@ -1,0 +1,109 @@
+"""OpenReflex: a SQLite graph for each project. Its lessons become cards; the rest is history."""
+
+import hashlib
+import json
+import os
+import re
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from ome.cards.files import Problem
+from ome.errors import FormatError
+from ome.importers.database import read_only
+from ome.importers.records import Item, Note, Tool, files_in, mapping, record
+from ome.importers.scopes import Scopes, home_folder, repos_to_offer
+from ome.importers.text import read_json
+
+_DATABASES = "projects/*/experience.sqlite3"
+_NODES = "SELECT rowid, data FROM nodes WHERE kind = ? ORDER BY rowid"
+
+
+def _recognises(path: str, head: str) -> bool:
+    has_schema = re.search(r'CREATE TABLE (IF NOT EXISTS )?"?nodes', head) and "'Lesson'" in head
+    is_database = head.startswith("SQLite format 3") or path.lower().endswith(".sql")
+    return bool(is_database and has_schema) or os.path.basename(path) == "experience.sqlite3"
+
+
+def _read(path: str, scopes: Scopes) -> Iterator[Item]:
+    with read_only(path) as database:
+        lessons = database.execute(_NODES, ["Lesson"]).fetchall()
+        tasks = [_fields(data) for _, data in database.execute(_NODES, ["Experience"])]
+        reflexes = _reflexes(database)
+    descriptions = {str(task.get("id")): task.get("description") for task in tasks}
+    firsts: dict[str, tuple[int, dict[str, Any]]] = {}
+    for row, data in lessons:
+        if not isinstance((lesson := _fields(data)).get("text"), str):
+            yield Problem(path, row, f"the lesson in row {row} has no text; `ome add` it by hand")
+        else:  # the first of its repeats, so that later ones change nothing
+            firsts.setdefault(str(lesson.get("key", row)), (row, lesson))
+    scope = {"projects": scopes.of_repo(path, _repo(path))} if firsts else {}
+    for row, lesson in firsts.values():
+        task = descriptions.get(str(lesson.get("experience_id")))
+        # Its lessons speak of "this kind of task", and mean nothing without it.
+        rule = f"{lesson['text']}\nThe task was: {task}" if task else lesson["text"]
+        yield record(path, row, rule=rule, use_when=task, scope=scope, category=lesson.get("kind"))
+    if tasks:
+        history = (
+            f"past tasks ({_tally(tasks, 'status')}) and reflexes ({_tally(reflexes, 'state')})"
+        )
+        yield Note(path, 1, f"only lessons become cards; keep this file for its {history}")
+
+
+def _reflexes(database: sqlite3.Connection) -> list[dict[str, Any]]:
+    if not database.execute(
+        "SELECT 1 FROM sqlite_master WHERE name = 'project_reflexes'"
+    ).fetchone():
+        return []  # an older version wrote it
+    return [_fields(data) for (data,) in database.execute("SELECT data FROM project_reflexes")]
+
+
+def _fields(data: object) -> dict[str, Any]:
+    """Empty for a damaged row, which the caller names or counts as unknown."""
+    try:
+        return mapping(json.loads(str(data)))
+    except (ValueError, RecursionError):
+        return {}
+
+
+def _tally(rows: list[dict[str, Any]], field: str) -> str:
+    counts = Counter(str(row.get(field, "unknown")) for row in rows)
+    return ", ".join(f"{count} {name}" for name, count in counts.most_common()) or "none"
+
+
+def _repo(path: str) -> str | None:
+    """A project's folder is named for a hash of a path, and `approvals.json` lists the paths."""
+    folder = os.path.dirname(os.path.abspath(path))
+    home = os.path.dirname(os.path.dirname(folder))
+    beside = _approved(home)
+    for repo in [*beside, *_approved(_home())]:
+        if hashlib.sha256(os.fsencode(repo)).hexdigest()[:24] == os.path.basename(folder):
+            return repo
+    is_renamed = not re.fullmatch("[0-9a-f]{24}", os.path.basename(folder))
+    return beside[0] if is_renamed and len(beside) == len(files_in(home, _DATABASES)) == 1 else None
+
+
+def _approved(home: str) -> list[str]:
+    file = os.path.join(home, "approvals.json")
+    approvals = read_json(file) if os.path.isfile(file) else {}
+    if not isinstance(approvals, dict | list):
+        raise FormatError(f"expected project paths in {file}; fix it")
+    return list(map(str, approvals))
+
+
+def _home() -> str:
+    return home_folder("OPENREFLEX_HOME", ".openreflex")
+
+
+def _in_home(repo: str | None) -> list[str]:
+    return repos_to_offer(((path, _repo(path)) for path in files_in(_home(), _DATABASES)), repo)
+
+
+TOOL = Tool(
+    "OpenReflex",
+    _recognises,
+    _read,
+    in_home=_in_home,
+    store_files=lambda at: files_in(at, _DATABASES),
+)

@@ -1,0 +1,82 @@
+"""Files as text, and the front matter that other tools write."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ome.cards.frontmatter import read_document
+from ome.errors import FormatError
+
+MAX_FILE_BYTES = 256 * 1024 * 1024
+MAX_NOTES_BYTES = 8 * 1024 * 1024  # parsing Markdown takes many times the file's size
+MARKDOWN = (".md", ".markdown")
+_HEAD_BYTES = 32 * 1024
+_FRONT_MATTER = re.compile(r"\s*^---[ \t]*\n(.*?)(?:^---[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
+_UNQUOTED = re.compile(r"""(?m)^(\w+):[ \t]*(?![\["'>|\s])(.*\S)""")
+
+
+def read_text(path: str, limit: int = MAX_FILE_BYTES) -> str:
+    if os.path.getsize(path) > limit:
+        raise FormatError(f"a file holds at most {limit >> 20} MiB; split it")
+    try:
+        text = Path(path).read_text("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise FormatError("not UTF-8; save the file as UTF-8", line=line) from None
+    return text
+
+
+def read_notes(path: str) -> str:
+    return read_text(path, MAX_NOTES_BYTES)
+
+
+def read_json(path: str) -> object:
+    try:
+        return json.loads(read_notes(path))
+    except (ValueError, RecursionError, FormatError) as error:
+        raise FormatError(f"{path} is not JSON ({error}); fix it") from None
+
+
+def head_of(path: str) -> str:
+    """Enough to recognise a file by. Faults are left for its reader to name."""
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):  # a pipe can be read only once
+        return ""
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        return file.read(_HEAD_BYTES)
+
+
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Those that are not blank."""
+    return ((number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip())
+
+
+def front_matter(text: str) -> str:
+    found = _FRONT_MATTER.match(text)
+    return found[1] if found else ""
+
+
+def field_names(text: str) -> set[str]:
+    """Found without parsing, so that a broken file still reaches the right reader."""
+    return set(re.findall(r"(?m)^(\w+)[ \t]*:", front_matter(text)))
+
+
+def split_document(text: str) -> tuple[dict[str, Any], str]:
+    """The fields, if any, and the body, padded so that its line numbers are the file's."""
+    found = _FRONT_MATTER.match(text)
+    if not found:
+        return {}, text
+    try:
+        document = read_document(text)
+    except FormatError:
+        # Cursor and models write values such as `*.tsx` and `Why: this`, which YAML refuses.
+        mended = _UNQUOTED.sub(lambda at: f"{at[1]}: {_quoted(at[2])}", found[1].expandtabs(2))
+        document = read_document(text[: found.start(1)] + mended + text[found.end(1) :])
+    fields = {name: value for name, value in document.fields.items() if value not in ("", "null")}
+    return fields, "\n" * (text.count("\n") - document.body.count("\n")) + document.body
+
+
+def _quoted(value: str) -> str:
+    return json.dumps(value, ensure_ascii=False)
