@@ -70,6 +70,8 @@ class _Reader:
 
     def read(self, file: _Pending) -> Iterator[Item]:
         found = blocks(split_document(read_notes(file.path))[1])
+        if not found:
+            yield Note(file.path, 1, "the file is empty; check that it is the one you meant")
         yield from rules(file.path, found, scope=self.scope, private=file.private)
         for block in found:
             for name in mentions(block.text) if block.kind != "code" else ():

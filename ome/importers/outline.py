@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 Kind = Literal["heading", "item", "prose", "code", "table"]
 _KINDS: dict[str, Kind] = {"heading": "heading", "fence": "code", "table": "table"}
 _COMMENT = re.compile(r"(`+)[^`]*\1|<!--.*?(?:-->|\Z)", re.DOTALL)
-_PASTED_BULLET = re.compile(r"(?m)^([ \t\xa0]*)(?:[•◦▪][ \t\xa0]|[-*+]\xa0)")
+_PASTED_BULLET = re.compile(r"(?m)^([ \t]*)[•◦▪][ \t]")
 
 
 class Block(NamedTuple):

@@ -30,7 +30,12 @@ def read_text(path: str, limit: int = MAX_FILE_BYTES) -> str:
 
 
 def read_notes(path: str) -> str:
-    return read_text(path, MAX_NOTES_BYTES)
+    """No-break spaces come with pasted text, and would hide a heading or a bullet."""
+    text = read_text(path, MAX_NOTES_BYTES)
+    if control := re.search("[\0\x1b]", text):
+        line = text.count("\n", 0, control.start()) + 1
+        raise FormatError("a NUL or a colour code is in the text; remove it", line=line)
+    return text.replace("\xa0", " ")
 
 
 def read_json(path: str) -> object:
@@ -65,6 +70,7 @@ def field_names(text: str) -> set[str]:
 
 def split_document(text: str) -> tuple[dict[str, Any], str]:
     """The fields, if any, and the body, padded so that its line numbers are the file's."""
+    text = "\n".join(line.rstrip() for line in text.split("\n"))
     found = _FRONT_MATTER.match(text)
     if not found:
         return {}, text

@@ -70,6 +70,7 @@ def test_rules_as_people_save_them_give_the_same_cards(ome):
         CLAUDE_MD,
         "\ufeff" + CLAUDE_MD.replace("\n", "\r\n"),
         CLAUDE_MD.replace("\n  ", "\n\t").replace("\n- ", "\n-\t"),
+        CLAUDE_MD.replace(" ", "\xa0").replace("\n", "  \n"),
         *(CLAUDE_MD.replace("\n- ", f"\n{bullet} ") for bullet in ("*", "+", "1.", "1)", "•")),
     ]
     for number, text in enumerate(saved):
