@@ -6,13 +6,12 @@ Exits 1 if a target is missed.
 """
 
 import json
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.measuring import measured, missed
 from benchmarks.speed import OME, make_cards
 from tests.pool.community import Community, endorsed
 from tests.pool.git_server import GitServer
@@ -32,26 +31,7 @@ def build_pool(folder, count):
 
 
 def timed(home, *arguments):
-    """Seconds, peak megabytes, and what it printed."""
-    # Started from a small process, because a child's peak counts its parent's size at the fork.
-    command = [sys.executable, "-c", MEASURE, OME, *arguments, "--json"]
-    done = subprocess.run(
-        command,
-        env=os.environ | {"OME_HOME": str(home)},
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    printed, _, figures = done.stdout.strip().rpartition("\n")
-    return *map(float, figures.split()), json.loads(printed)
-
-
-MEASURE = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
-"""
+    return measured(home, OME, *arguments, "--json")
 
 
 def measure(folder, count):
@@ -84,9 +64,7 @@ def main():
         (large["one"] / large["none"], 2, f"one new card against none, among {LARGE:,}"),
     ]
     print(f"First syncs: {small['first']:.1f} s and {large['first']:.1f} s")
-    for figure, limit, name in results:
-        print(f"{figure:6.2f} (at most {limit}): {name}")
-    return any(figure > limit for figure, limit, _ in results)
+    return missed(results)
 
 
 if __name__ == "__main__":

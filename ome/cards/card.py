@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 FORMAT = 1
 MAX_CARD_BYTES = 32 * 1024
 ACCOUNT = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"  # what a signer is called in a pool
+UNREVIEWED = "unreviewed"  # a field of a card that activated itself
 
 KINDS = ("lesson", "preference", "constraint", "decision", "pattern", "term", "task")
 ALWAYS_BY_DEFAULT = ("preference", "constraint")
@@ -36,6 +37,10 @@ class Card(NamedTuple):
     @property
     def title_repeats_rule(self) -> bool:
         return " ".join(self.rule.split()).startswith(self.title.removesuffix("…"))
+
+    @property
+    def is_unreviewed(self) -> bool:
+        return self.extra.get(UNREVIEWED) is True
 
     def fields(self) -> dict[str, Any]:
         """The card as `schema.build_card` takes it."""

@@ -12,6 +12,7 @@ import typer
 from ome import __version__
 from ome.cli.terminal import Terminal, emit, error_document, note
 from ome.errors import OmeError
+from ome.library.detach import in_background
 from ome.library.home import Home
 from ome.memory.healing import healing
 
@@ -22,6 +23,9 @@ MODULES = {
     "teach": ("add", "edit"),
     "browse": ("list", "search", "show", "history"),
     "review": ("review",),
+    "learn": ("learn", "curate"),
+    "evidence": ("evidence",),
+    "usage": ("feedback", "stats"),
     "decide": ("approve", "reject", "forget", "pin", "unpin"),
     "transfer": ("import", "export"),
     "recall": ("recall", "eval"),
@@ -67,6 +71,8 @@ def run(arguments: Sequence[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if in_background():  # no one is there to read a traceback
+        sys.excepthook = lambda _kind, fault, _trace: _log(fault)
     app = build_app(next(iter(arguments), ""))
     try:
         code = healing(
@@ -94,7 +100,15 @@ def _command(arguments: Sequence[str]) -> str:
     return f"{arguments[0]} " if arguments and arguments[0] in known else ""
 
 
+def _log(fault: BaseException) -> None:
+    from ome.library.faults import report
+
+    report(Home.locate(), fault)
+
+
 def _fail(arguments: Sequence[str], error: OmeError, code: int) -> int:
+    if in_background():
+        _log(error)
     if "--json" in arguments:
         emit(True, error_document(error), [])
     else:

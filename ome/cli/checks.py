@@ -16,6 +16,8 @@ from ome.hosts.base import EVENTS, Host, home_named_in, hooks_are_disabled
 from ome.hosts.hooks_file import HooksFile
 from ome.hosts.proof import prove
 from ome.hosts.registry import HOSTS
+from ome.learn.distilling import Distiller
+from ome.learn.providers import choose_provider
 from ome.library.checkouts import current_repo
 from ome.library.config import load_settings
 from ome.library.faults import log_file, recent_faults
@@ -25,6 +27,7 @@ from ome.memory.browsing import count_by_status
 from ome.memory.healing import healing
 from ome.memory.pooled import takedown_notice, taken_down
 from ome.memory.verifying import verify_library
+from ome.privacy.inert import one_line
 from ome.recall.download import download_model, is_intact
 from ome.recall.model import find_model, model_folder
 
@@ -39,7 +42,7 @@ class Check(NamedTuple):
     message: str
 
 
-def run_checks(home: Home, repair: bool) -> list[Check]:
+def run_checks(home: Home, repair: bool, call_model: bool) -> list[Check]:
     probes: dict[str, Callable[[Home, bool], Findings]] = {
         "home": _home,
         "settings": _settings,
@@ -48,6 +51,7 @@ def run_checks(home: Home, repair: bool) -> list[Check]:
         "model": _model,
         "journal": _journal,
         "pools": _pools,
+        "distil": partial(_distilling, call_model),
         **{host.name: partial(_hooks, host) for host in HOSTS.values()},
         "command": _command,
         "log": _log,
@@ -162,6 +166,20 @@ def _pools(_home: Home, repair: bool) -> Findings:
             yield "ok", f"{pool.source} offers {counted(pool.offered_count(), 'card')}"
 
 
+def _distilling(call_model: bool, _home: Home, _repair: bool) -> Findings:
+    with opened() as memory:
+        if call_model:
+            rule = Distiller(memory, memory.journal, 1).prove()
+            yield "ok", f"a model answered: {one_line(rule, 80)}"
+        elif memory.settings["learn.distill"]:
+            try:
+                provider, fault = choose_provider(memory.settings), memory.journal.last_call_fault()
+            except OmeError as absent:
+                provider, fault = "", str(absent)
+            proof = f"through {provider}; `ome doctor --call-model` proves it"
+            yield ("warning", fault) if fault else ("ok", proof)
+
+
 def _hooks(host: Host, home: Home, repair: bool) -> Findings:
     cure, connected = f"run `ome init --host {host.name}`", False
     for path in installer.possible_files(host, home, current_repo()):
@@ -176,7 +194,8 @@ def _hooks(host: Host, home: Home, repair: bool) -> Findings:
             continue
         connected = True
         cure_here = cure if path == host.hooks_file() else cure[:-1] + " --project` in that repo"
-        if missing := [event for event in EVENTS if event not in ours]:
+        needed = [e for e in EVENTS if EVENTS[e] != "end" or load_settings(home)["learn.distill"]]
+        if missing := [event for event in needed if event not in ours]:
             yield "fault", f"{path} lacks OME's {', '.join(missing)} hook; {cure_here}"
             continue
         for command in {hook.command for hook in ours.values()}:
@@ -187,7 +206,7 @@ def _hooks(host: Host, home: Home, repair: bool) -> Findings:
                 "fault",
                 f"the hooks in {path} read {read.root}; set OME_HOME to it, or {cure_here}",
             )
-        positions = {event: (hook.group, hook.position) for event, hook in ours.items()}
+        positions = {event: (ours[event].group, ours[event].position) for event in needed}
         if obstacle := host.why_hooks_are_off(path, positions):
             yield "warning" if obstacle == host.after_install else "fault", obstacle
         yield "ok", f"the hooks in {path} recalled a test card"
@@ -208,4 +227,7 @@ def _command(_home: Home, _repair: bool) -> Findings:
 def _log(home: Home, _repair: bool) -> Findings:
     if faults := recent_faults(home):
         count = counted(len(faults), "fault")
-        yield "warning", f"hooks logged {count} today; see {log_file(home)}. Latest: {faults[-1]}"
+        yield (
+            "warning",
+            f"OME logged {count} today; see {log_file(home)}. Latest: {faults[-1]}",
+        )

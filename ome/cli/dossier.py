@@ -8,17 +8,22 @@ from typing import Any, NamedTuple
 from rich.cells import chop_cells
 
 from ome.cards.markdown import card_text
-from ome.cli.present import card_details, card_json, name_of
+from ome.cli.present import card_details, card_json, name_of, proposal_json
 from ome.cli.terminal import counted
+from ome.learn.evidence import Said, evidence_for, evidence_json, how_often
 from ome.memory.core import Memory
 from ome.memory.inbox import revision_of
 from ome.memory.pooled import pool_index
+from ome.memory.proposals import Proposal, open_proposals
 from ome.pool.index import Signer
-from ome.privacy.inert import revealed
+from ome.privacy.inert import one_line, revealed
 from ome.privacy.suspicion import Suspicion, suspicions
 from ome.recall.index import Entry
+from ome.recall.scope import Place
+from ome.recall.similar import Similar, similar_cards
 
 _NAMED = 8  # signers
+_QUOTED = 3  # turns
 _AUDITED = {True: " (key confirmed)", False: " (key not on GitHub)", None: ""}
 
 
@@ -27,11 +32,27 @@ class Dossier(NamedTuple):
     signers: list[Signer]
     flags: list[Suspicion]
     replaces: Entry | None
+    evidence: list[Said]
+    proposal: Proposal | None
+    similar: Similar | None = None
 
     @classmethod
     def of(cls, memory: Memory, entry: Entry) -> "Dossier":
         signers = pool_index(memory, entry.source).signers(entry.id) if entry.is_pooled else []
-        return cls(entry, signers, suspicions(entry.card), revision_of(memory, entry))
+        proposal = next(iter(open_proposals(memory, entry.id)), None)
+        about = revision_of(memory, entry), evidence_for(memory.journal, entry.thread), proposal
+        return cls(entry, signers, suspicions(entry.card), *about)
+
+    def compared(self, memory: Memory) -> "Dossier":
+        """With the card in use that is most like it. That takes too long for a whole list."""
+        entry, proposal = self.entry, self.proposal
+        if proposal:
+            how = "contradicts" if proposal.kind == "contradiction" else "resembles"
+            return self._replace(similar=proposal.other and Similar(proposal.other, how, 1))
+        place = Place(tuple(entry.card.scope.get("projects", memory.place.projects)))
+        alike = similar_cards(memory.index, memory.encoder, entry.card, place)
+        others = (each for each in alike if each.entry.thread != entry.thread)
+        return self._replace(similar=next(others, None))
 
     def json(self) -> dict[str, Any]:
         return card_json(self.entry) | {
@@ -39,6 +60,8 @@ class Dossier(NamedTuple):
             "flags": [flag._asdict() for flag in self.flags],
             "replaces": self.replaces and self.replaces.id,
             "diff": "\n".join(self._diff()),
+            "evidence": list(map(evidence_json, self.evidence)),
+            "proposal": self.proposal and proposal_json(self.proposal),
         }
 
     def lines(self) -> Iterator[str]:
@@ -50,6 +73,17 @@ class Dossier(NamedTuple):
         if self.replaces:
             yield f"It would replace {name_of(self.replaces)}:"
             yield from quoted(self._diff())
+        if self.evidence:
+            places = len({said.project or said.folder for said in self.evidence})
+            yield f"You {how_often(self.evidence, places).replace('said', 'said this', 1)}:"
+            yield from quoted(
+                f"{s.time[:10]}  {one_line(s.text, 200)}" for s in self.evidence[-_QUOTED:]
+            )
+        if self.similar:
+            yield f"It {self.similar.relation} {name_of(self.similar.entry)}:"
+            yield from quoted([one_line(self.similar.entry.card.rule, 300)])
+        elif self.proposal:
+            yield f"! Curating found that {one_line(self.proposal.reason)}."
         if entry.is_pooled:
             names = [each.account + _AUDITED[each.confirmed] for each in self.signers]
             named = ", ".join(list(dict.fromkeys(names))[:_NAMED]) or "no one"

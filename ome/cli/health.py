@@ -1,7 +1,6 @@
 """Commands that report on OME itself: status, doctor, verify and key."""
 
 import time
-from contextlib import closing
 from typing import Annotated
 
 import typer
@@ -15,7 +14,6 @@ from ome.hosts.hooks_file import HooksFile
 from ome.hosts.installer import possible_files
 from ome.hosts.registry import HOSTS
 from ome.library.home import Home
-from ome.library.journal import Journal
 from ome.library.keys import machine_key
 from ome.memory.browsing import count_by_status
 from ome.memory.inbox import waiting
@@ -30,11 +28,17 @@ _WEEK = 7 * 24 * 3600
 @commands.command()
 def status(as_json: Json = False) -> None:
     """Show what OME holds, and what applies here."""
-    with opened() as memory, closing(Journal(memory.home)) as journal:
+    with opened() as memory:
+        journal, settings = memory.journal, memory.settings
         home, place, counts = memory.home, memory.place, count_by_status(memory)
         here = sum(not why_not_here(e.card, place) for e in memory.index.entries("recallable"))
         semantic = find_model(home, memory.settings) is not None
         delivered, skipped = journal.delivery_count(time.time() - _WEEK), memory.index.problems()
+        distilling = {
+            "on": settings["learn.distill"],
+            "calls_today": journal.calls_today(),
+            "daily_cap": settings["learn.daily_calls"],
+        }
         pools, inbox = [pool.source for pool in memory.pools], len(waiting(memory))
     hosts = [
         host.name
@@ -52,6 +56,7 @@ def status(as_json: Json = False) -> None:
         "hosts": hosts,
         "pools": pools,
         "inbox": inbox,
+        "distilling": distilling,
         "delivered_this_week": delivered,
         "problems": skipped,
     }
@@ -62,6 +67,9 @@ def status(as_json: Json = False) -> None:
         "here": f"{counted(here, 'card')} in scope",
         "recall": "on words and meaning" if semantic else "on words alone",
         "agents": ", ".join(hosts) or "none connected; run `ome init`",
+        "distilling": "{calls_today} of {daily_cap} model calls today".format(**distilling)
+        if distilling["on"]
+        else "off",
         "pools": ", ".join(pools),
         "inbox": f"{counted(inbox, 'card')}; run `ome review`" if inbox else "",
         "this week": f"{counted(delivered, 'card')} handed to an agent",
@@ -76,10 +84,13 @@ def doctor(
     repair: Annotated[
         bool, typer.Option("--repair", help="Rebuild the index; fix the model and permissions.")
     ] = False,
+    call_model: Annotated[
+        bool, typer.Option("--call-model", help="Prove distilling with one real call.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Find faults, each with its cure."""
-    checks = run_checks(Home.locate(), repair)
+    checks = run_checks(Home.locate(), repair, call_model)
     faults = [check for check in checks if check.level == "fault"]
     document = {"ok": not faults, "checks": [check._asdict() for check in checks]}
     lines = [f"{check.level:<8} {check.name:<9} {check.message}" for check in checks]

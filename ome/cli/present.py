@@ -9,6 +9,7 @@ from rich.cells import cell_len, set_cell_size
 
 from ome.cards.card import Card
 from ome.cli.terminal import counted
+from ome.memory.proposals import Proposal
 from ome.privacy.inert import one_line
 from ome.recall.index import Entry
 
@@ -19,6 +20,11 @@ def card_json(entry: Entry) -> dict[str, Any]:
     # A stranger's unknown field could pose as one of ours, such as `error`.
     card = entry.card._replace(extra={}) if entry.is_pooled else entry.card
     return about | card.fields() | about
+
+
+def proposal_json(proposal: Proposal) -> dict[str, Any]:
+    other = proposal.other and card_json(proposal.other)
+    return {"kind": proposal.kind, "reason": proposal.reason, "other": other}
 
 
 def name_of(entry: Entry) -> str:

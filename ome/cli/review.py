@@ -11,12 +11,12 @@ from ome.cli.editor import in_editor
 from ome.cli.present import card_table
 from ome.cli.terminal import Json, emit, interactive, note, opened, read_key
 from ome.errors import OmeError
-from ome.memory import inbox
+from ome.memory import editing, inbox
 from ome.memory.core import Memory
+from ome.memory.merging import merge
 from ome.recall.index import Entry
 
 commands = typer.Typer()
-_KEYS = {"a": "accept", "e": "edit", "r": "reject", "s": "skip", "q": "quit"}
 
 
 @commands.command()
@@ -26,7 +26,7 @@ def review(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Decide on drafts, and on pool cards that fitted your prompts."""
+    """Decide on drafts, on pool cards that fitted, and on what curating found."""
     with opened() as memory:
         entries = inbox.waiting(memory, source)
         if as_json:
@@ -46,47 +46,67 @@ def review(
 
 
 def _go_through(memory: Memory, entries: Sequence[Entry]) -> None:
-    tally = Counter[str]()
+    tally, outcome = Counter[str](), ""
     for number, entry in enumerate(entries, 1):
-        # Accepting one revision settles its rivals.
-        entry = memory.index.by_id(entry.id) or entry
-        if entry.status not in ("draft", "untrusted") and not entry.conflict:
+        # An earlier answer may have settled this one too.
+        dossier = Dossier.of(memory, entry := memory.index.by_id(entry.id) or entry)
+        if not (entry.status in ("draft", "untrusted") or entry.conflict or dossier.proposal):
             continue
+        dossier = dossier.compared(memory)
         note(f"\n{number} of {len(entries)}")
-        note("\n".join(Dossier.of(memory, entry).lines()))
-        if not (outcome := _decide(memory, entry)):
+        note("\n".join(dossier.lines()))
+        if not (outcome := _decide(memory, dossier)):
             break
         tally[outcome] += 1
         note(f"{outcome.capitalize()}.")
     memory.complete_vectors()
-    left = len(entries) - tally["accepted"] - tally["rejected"]
-    later = " `ome review` brings back the rest." if left else ""
-    note(f"\nAccepted {tally['accepted']}, rejected {tally['rejected']}.{later}")
+    done = ", ".join(f"{count} {outcome}" for outcome, count in tally.items()) or "None decided"
+    note(f"\n{done}." + " `ome review` brings back the rest." * ("skipped" in tally or not outcome))
 
 
-def _decide(memory: Memory, entry: Entry) -> str:
+def _decide(memory: Memory, dossier: Dossier) -> str:
     """What became of the card; empty to stop."""
-    while True:
+    choices = ["keep", "edit", "forget"] if dossier.proposal else ["accept", "edit", "reject"]
+    # A stranger's text is never folded into the user's own card unseen.
+    if dossier.similar and dossier.entry.status != "untrusted":
+        choices.append("merge" if dossier.similar.relation == "resembles" else "overrule it")
+    while (choice := read_key({each[0]: each for each in [*choices, "skip", "quit"]})) not in (
+        "",
+        "quit",
+    ):
         try:
-            match read_key(_KEYS):
-                case "accept":
-                    inbox.approve(memory, [entry])
-                    return "accepted"
-                case "edit":
-                    edited = in_editor(entry.card)
-                    if edited == entry.card:
-                        note("No change.")
-                        continue
-                    inbox.approve_edited(memory, entry, edited)
-                    return "accepted"
-                case "reject":
-                    inbox.reject(memory, [entry])
-                    return "rejected"
-                case "skip":
-                    return "skipped"
-                case _:
-                    return ""
+            if outcome := _carry_out(memory, dossier, choice):
+                return outcome
         except OmeError as error:
             if error.code not in ("credential", "invalid", "editor"):
                 raise
             note(f"error: {error}")
+    return ""
+
+
+def _carry_out(memory: Memory, dossier: Dossier, choice: str) -> str:
+    entry, similar = dossier.entry, dossier.similar
+    match choice:
+        case "accept" | "keep":
+            inbox.approve(memory, [entry])
+            return "kept" if dossier.proposal else "accepted"
+        case "edit":
+            if (edited := in_editor(entry.card)) == entry.card:
+                note("No change.")
+                return ""
+            inbox.approve_edited(memory, entry, edited)
+            return "edited"
+        case "reject":
+            inbox.reject(memory, [entry])
+            return "rejected"
+        case "forget":
+            editing.archive(memory, [entry], "outdated")
+            return "archived"
+        case "merge" if similar:
+            merge(memory, entry, similar.entry)
+            return "merged"
+        case "overrule it" if similar:
+            inbox.approve(memory, [entry])
+            editing.archive(memory, [similar.entry], "replaced")
+            return "accepted in its place"
+    return "skipped"

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from ome.cli.offers import offer_imports
 from ome.cli.settings import model_dir_setting
 from ome.cli.terminal import (
     Json,
@@ -24,6 +25,7 @@ from ome.hosts.base import Host
 from ome.hosts.hooks_file import HooksFile
 from ome.hosts.proof import prove
 from ome.hosts.registry import HOSTS
+from ome.learn.transcripts.reading import usual_places
 from ome.library.checkouts import current_repo
 from ome.library.config import load_settings, save_setting
 from ome.library.home import Home
@@ -42,6 +44,10 @@ def init(
     no_model: Annotated[bool, typer.Option("--no-model", help="Recall on words alone.")] = False,
     model_dir: Annotated[str, typer.Option(metavar="DIR", help="Use the model kept here.")] = "",
     project: Annotated[bool, typer.Option("--project", help="Hooks for this repo only.")] = False,
+    distill: Annotated[
+        bool | None,
+        typer.Option("--distill/--no-distill", help="Let your agent's model draft lessons."),
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Change nothing.")] = False,
     yes: Yes = False,
     as_json: Json = False,
@@ -74,14 +80,21 @@ def init(
         plans = [plan for plan in plans if not plan.changes or _agrees_to(plan)]
         if fetch and not ask("Download a 23 MB model, to match on meaning too?", default=True):
             fetch, chosen = False, {"recall.semantic": False}
+        if plans and distill is None and not settings["learn.distill"]:
+            distill = _agrees_to_distilling(settings["learn.daily_calls"])
     elif edited := [plan.file.path for plan in plans if plan.changes]:
         require_consent(f"add hooks to {' and '.join(edited)}", yes)
+    # --yes is not enough for this: it spends the user's quota, and scripts may not expect that.
+    chosen |= {} if distill is None else {"learn.distill": distill}
     semantic = _set_up_home(home, chosen, fetch)
+    distilling = load_settings(home)["learn.distill"]
     for plan in plans:
         prove(plan.command)  # first, so that a command that does not work is never left behind
         installer.install(home, plan)
     document = {"home": home.root, "semantic": semantic, "hosts": list(map(_plan_json, plans))}
-    emit(as_json, document, _init_lines(home, semantic, plans, bool(hosts or no_hosts)))
+    found = offer_imports(current_repo(), interactive() and not yes)
+    report = _init_lines(home, semantic, distilling, plans, bool(hosts or no_hosts))
+    emit(as_json, document | {"distill": distilling, "found": found}, report)
 
 
 @commands.command()
@@ -126,6 +139,15 @@ def _agrees_to(plan: installer.Plan) -> bool:
     return ask(f"Connect {plan.host.title}, by adding hooks to {plan.file.path}?", default=True)
 
 
+def _agrees_to_distilling(daily_calls: int) -> bool:
+    note(
+        "After a session, OME can have your own Claude Code or Codex login draft its lessons.\n"
+        "That sends the turns that look like corrections, less credentials and home paths, in at\n"
+        f"most {daily_calls} calls a day. You review every draft."
+    )
+    return ask("Do that?", default=False)
+
+
 def _set_up_home(home: Home, chosen: dict[str, object], fetch: bool) -> bool:
     """True if recall can use meaning."""
     for name, value in chosen.items():
@@ -142,7 +164,11 @@ def _set_up_home(home: Home, chosen: dict[str, object], fetch: bool) -> bool:
 
 
 def _init_lines(
-    home: Home, semantic: bool, plans: Sequence[installer.Plan], hosts_settled: bool
+    home: Home,
+    semantic: bool,
+    distilling: bool,
+    plans: Sequence[installer.Plan],
+    hosts_settled: bool,
 ) -> Iterator[str]:
     yield f"Your cards live in {home.root}."
     yield f"Recall matches on {'words and meaning' if semantic else 'words alone'}."
@@ -154,6 +180,10 @@ def _init_lines(
             yield f"  {plan.host.after_install}."
     if not hosts_settled:
         yield "Found no agent. Name one with `ome init --host claude` or `--host codex`."
+    if plans and not distilling:
+        yield "To have your agent's model draft lessons after a session: ome init --distill"
+    if usual_places():
+        yield "To find the lessons in your past conversations: ome learn"
     yield 'Next, teach a lesson: ome add "Run the tests with make test, not pytest."'
 
 

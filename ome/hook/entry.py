@@ -43,7 +43,7 @@ def _answer(arguments: Sequence[str]) -> bytes:
                 f"({', '.join(HOSTS)}). Another tool named ome may have left it; run `ome doctor`",
             )
         event = host.parse(_read_payload())
-        if event and (os.path.lexists(home.library) or _is_unusable(home)):
+        if event and (os.path.lexists(home.library) or _is_unusable(home) or _teaches(event)):
             from ome.hook.respond import respond
 
             reply = respond(home, event, faults)
@@ -55,6 +55,15 @@ def _answer(arguments: Sequence[str]) -> bytes:
         notices = [reply.notice, *(report(home, fault) for fault in faults)]
         reply = reply._replace(notice="\n".join(filter(None, notices)))
     return (host or Host()).render(event, reply)
+
+
+def _teaches(event: Event) -> bool:
+    """A first lesson is the only thing for which a hook starts a library."""
+    if event.kind != "prompt":
+        return False
+    from ome.learn.noticing import is_correction, to_remember
+
+    return to_remember(event.prompt) is not None or is_correction(event.prompt)
 
 
 def _is_unusable(home: Home) -> bool:

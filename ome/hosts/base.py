@@ -14,6 +14,7 @@ EVENTS: dict[str, Kind] = {
     "SubagentStart": "subagent",
     "UserPromptSubmit": "prompt",
     "PreToolUse": "tool",
+    "SessionEnd": "end",
 }
 Payload = Mapping[str, Any]
 
@@ -37,11 +38,12 @@ class Host:
 
     def hook_groups(self, command: str) -> dict[str, dict[str, Any]]:
         # Codex forgets its trust in an entry that changes in any way, so keep these stable.
-        hooks = {"hooks": [{"type": "command", "command": command, "timeout": 30}]}
-        return {
-            name: {"matcher": self.tools, **hooks} if kind == "tool" else hooks
-            for name, kind in EVENTS.items()
-        }
+        groups: dict[str, dict[str, Any]] = {}
+        for name, kind in EVENTS.items():
+            seconds = 3 if kind == "end" else 30  # Codex allows no more at the end
+            groups[name] = {"matcher": self.tools} if kind == "tool" else {}
+            groups[name]["hooks"] = [{"type": "command", "command": command, "timeout": seconds}]
+        return groups
 
     def why_hooks_are_off(self, path: str, positions: Mapping[str, tuple[int, int]]) -> str:
         """What keeps the host from running the hooks at these positions, with its cure."""
@@ -56,7 +58,8 @@ class Host:
         session = text_field(payload, "session_id") or f"process-{os.getppid()}"
         conversation = Conversation(session, text_field(payload, "agent_id"))
         folder = text_field(payload, "cwd") or os.getcwd()
-        event = Event(EVENTS[name], name, conversation, folder, folder)
+        transcript = text_field(payload, "transcript_path")
+        event = Event(EVENTS[name], name, conversation, folder, folder, self.name, transcript)
         if event.kind == "prompt":
             return event._replace(prompt=text_field(payload, "prompt", required=True))
         if event.kind != "tool":

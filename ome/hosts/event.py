@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from ome.library.journal import Conversation
 
-Kind = Literal["start", "subagent", "prompt", "tool"]
+Kind = Literal["start", "subagent", "prompt", "tool", "end"]
 
 
 class Event(NamedTuple):
@@ -13,6 +13,8 @@ class Event(NamedTuple):
     conversation: Conversation
     folder: str  # where the agent is working
     project_folder: str  # where the session began
+    host: str
+    transcript: str
     reason: str = ""  # for a start: startup, resume, compact or clear
     prompt: str = ""
     script: str = ""  # a shell command about to run

@@ -19,6 +19,7 @@ class Home:
         self.installs = self.path("installs.json")
         self.logs = self.path("logs")
         self.last_repair = self.path("last-repair")
+        self.learning_lock = self.path("learning.lock")
         self.lock = self.path("lock")
 
     @classmethod
@@ -48,7 +49,7 @@ class Home:
         for name in os.listdir(self.root):
             if name in folders and not os.path.islink(self.path(name)):
                 shutil.rmtree(self.path(name))
-            elif name.startswith(files) or name in (*folders, "lock"):
+            elif name.startswith(files) or name in (*folders, "lock", "learning.lock"):
                 os.remove(self.path(name))
         if not os.listdir(self.root) and not os.path.islink(self.root):
             os.rmdir(self.root)

@@ -1,4 +1,4 @@
-"""What was handed to which conversation. It holds card ids, and prompts only by opt-in."""
+"""What happened on this machine: cards handed to conversations, feedback and evidence."""
 
 import time
 from collections.abc import Sequence
@@ -19,8 +19,24 @@ _STEPS = {
     CREATE TABLE suggestions (card TEXT PRIMARY KEY, time REAL) WITHOUT ROWID;
     CREATE TABLE told (subject TEXT PRIMARY KEY, time REAL) WITHOUT ROWID
     """,
+    3: """
+    CREATE TABLE transcripts (path TEXT PRIMARY KEY, stamp TEXT, state TEXT) WITHOUT ROWID;
+    CREATE TABLE turns (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, host TEXT, path TEXT,
+        line INTEGER, session TEXT, time TEXT, folder TEXT, project TEXT, text TEXT, whole INTEGER,
+        captured INTEGER DEFAULT 0, judged INTEGER DEFAULT 0, distilled INTEGER DEFAULT 0);
+    CREATE TABLE citations (thread TEXT, turn INTEGER, PRIMARY KEY (thread, turn)) WITHOUT ROWID;
+    CREATE TABLE model_calls (time REAL, provider TEXT, fault TEXT);
+    CREATE TABLE questions (time REAL, project TEXT, matched INTEGER);
+    CREATE TABLE feedback (card TEXT, verdict TEXT, project TEXT, terms TEXT, time REAL);
+    CREATE INDEX feedback_by_card ON feedback (card);
+    CREATE TABLE proposals (
+        kind TEXT, card TEXT, other TEXT, reason TEXT, dismissed INTEGER DEFAULT 0,
+        PRIMARY KEY (kind, card, other)) WITHOUT ROWID
+    """,
 }
 PAUSE = "pause"
+_NEWS = "news"
 
 
 class Conversation(NamedTuple):
@@ -64,9 +80,6 @@ class Journal(Database):
     def delivery_count(self, since: float) -> int:
         return int(self.value("SELECT count(*) FROM deliveries WHERE time >= ?", since))
 
-    def deliveries_by_card(self) -> dict[str, int]:
-        return dict(self.rows("SELECT card, count(*) FROM deliveries GROUP BY card"))
-
     def suggest(self, cards: Sequence[str]) -> None:
         """Put pool cards in the inbox."""
         rows = [(card, time.time()) for card in cards]
@@ -80,3 +93,28 @@ class Journal(Database):
 
     def mark_told(self, subject: str) -> None:
         self.rows("REPLACE INTO told VALUES (?, ?)", subject, time.time())
+
+    def leave_news(self) -> None:
+        """For a detached job, which has no one to tell."""
+        self.mark_told(_NEWS)
+
+    def take_news(self) -> bool:
+        return bool(self.rows("DELETE FROM told WHERE subject = ? RETURNING 1", _NEWS))
+
+    def count_prompt(self, project: str, matched: bool) -> None:
+        self.rows("INSERT INTO questions VALUES (?, ?, ?)", time.time(), project, matched)
+
+    def count_call(self, provider: str) -> int:
+        sql = "INSERT INTO model_calls VALUES (?, ?, '') RETURNING rowid"
+        return int(self.value(sql, time.time(), provider))
+
+    def call_failed(self, call: int, fault: str) -> None:
+        self.rows("UPDATE model_calls SET fault = ? WHERE rowid = ?", fault, call)
+
+    def calls_today(self) -> int:
+        """To a language model, in the last 24 hours."""
+        sql = "SELECT count(*) FROM model_calls WHERE time > ?"
+        return int(self.value(sql, time.time() - 24 * 3600))
+
+    def last_call_fault(self) -> str:
+        return self.value("SELECT fault FROM model_calls ORDER BY rowid DESC LIMIT 1") or ""

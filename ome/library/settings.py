@@ -14,6 +14,7 @@ class Setting(NamedTuple):
     default: bool | int | float | str
     help: str
     limits: tuple[float, float] | None = None
+    choices: tuple[str, ...] = ()
 
 
 SETTINGS = {
@@ -26,6 +27,15 @@ SETTINGS = {
     "recall.notice": Setting(True, "Show one line that names the cards used."),
     "guards.enabled": Setting(True, "Check commands and edits against guards."),
     "journal.store_prompts": Setting(False, "Keep prompts in the journal, less credentials."),
+    "learn.capture": Setting(True, "Draft a card when a prompt corrects the agent."),
+    "learn.distill": Setting(False, "After a session, have a language model draft its lessons."),
+    "learn.provider": Setting(
+        "auto", "Whose model that is.", choices=("auto", "claude", "codex", "anthropic")
+    ),
+    "learn.model": Setting("", "The model's name, in place of the provider's default."),
+    "learn.daily_calls": Setting(10, "The most model calls in 24 hours.", (0, 1000)),
+    "learn.auto_activate": Setting(False, "Use drafts in your own words without review."),
+    "curate.days": Setting(7.0, "Days between background curations; 0 is never.", (0, 365)),
     "account": Setting("", "Your name in pools, if it is not that of your GitHub token."),
     "pool.min_signers": Setting(1, "The signers that a pool card needs to be shown.", (0, 1000)),
     "pool.refresh_hours": Setting(12.0, "Hours between background syncs; 0 is never.", (0, 8760)),
@@ -57,6 +67,8 @@ def check_setting(name: str, value: object) -> None:
         low, high = setting.limits
         fits = fits and isinstance(value, int | float) and low <= value <= high
         expected += f" from {low} to {high}"
+    if setting.choices:
+        fits, expected = value in setting.choices, f"one of {', '.join(setting.choices)}"
     if name == "account":
         fits = fits and bool(re.fullmatch(f"{ACCOUNT}|", str(value)))
         expected = "a login: ASCII letters, digits and - _ ."

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ome.cards.statement import Statement
 from ome.cards.thread import Thread
 from ome.memory.core import Memory
+from ome.memory.feedback import Feedback
 from ome.memory.pooled import as_decided, pool_index
 from ome.memory.recalling import Question
 from ome.recall.entering import statements
@@ -77,6 +78,8 @@ def explain(memory: Memory, text: str) -> list[Explanation]:
         e.id: e for e in others if e.id not in features and e.status != "erased"
     }.values():
         reason = _why_not_recallable(entry) or why_not_here(entry.card, question.place)
+        if not reason and Feedback(memory, [entry]).is_wrong(entry, prompt.terms):
+            reason = "you gave it the feedback `wrong` here"
         verdicts.append(Verdict(entry, 0.0, False, reason or "it is not close to the prompt"))
     return [
         Explanation(

@@ -14,6 +14,7 @@ from ome.errors import BusyError, ModelError, OmeError
 from ome.library.checkouts import find_checkout, last_sighting
 from ome.library.disk import read_bytes
 from ome.library.home import Home
+from ome.library.journal import Journal
 from ome.library.observer import Observer
 from ome.library.settings import DEFAULTS, Settings
 from ome.recall.index import Index
@@ -73,9 +74,15 @@ class Memory:
             return DEFAULTS
 
     @cached_property
+    def journal(self) -> Journal:
+        return self._open.enter_context(closing(Journal(self.home)))
+
+    @cached_property
     def place(self) -> Place:
-        checkout = find_checkout(self.folder)
-        project = os.environ.get("OME_PROJECT")
+        return self.place_at(self.folder, os.environ.get("OME_PROJECT"))
+
+    def place_at(self, folder: str, project: str | None = None) -> Place:
+        checkout = find_checkout(folder)
         if checkout and not project:
             seen = last_sighting(self.home, checkout)
             if not seen or seen.stamp != checkout.stamp():
@@ -85,9 +92,9 @@ class Memory:
             project = seen.project
         if not project:
             return Place()
-        root, git_dir = checkout or (os.path.realpath(self.folder), "")
+        root, git_dir = checkout or (os.path.realpath(folder), "")
         place = Place((project, *self.index.earlier_ids(project)), root, git_dir)
-        return place.touching([place.relative(self.folder) or ""])
+        return place.touching([place.relative(folder) or ""])
 
     @cached_property
     def pools(self) -> "list[PoolIndex]":

@@ -1,6 +1,6 @@
 """Adding and revising cards, and changing their status."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from ome.cards.card import Card
 from ome.cards.markdown import card_id
@@ -31,9 +31,15 @@ def same_key(memory: Memory, card: Card) -> list[Entry]:
     return [entry for entry in keyed if entry.card.scope == card.scope and entry.card != card]
 
 
-def with_free_key(memory: Memory, card: Card) -> Card:
+def same_rule(memory: Memory, card: Card) -> list[Entry]:
+    """Whatever guard or suffix to its key a card has gained since."""
+    keyed = memory.index.entries("key BETWEEN ?1 AND ?1 || '.'", card.key)
+    return [e for e in keyed if (e.card.rule, e.card.scope) == (card.rule, card.scope)]
+
+
+def with_free_key(memory: Memory, card: Card, taken: Collection[str] = ()) -> Card:
     """Rules that begin alike derive one key, which would make it useless as a REF."""
-    if same_key(memory, card):
+    if card.key in taken or same_key(memory, card):
         return card._replace(key=f"{card.key}-{card_id(card)[:4]}")
     return card
 

@@ -1,18 +1,17 @@
 """What waits for the user's decision, and carrying that decision out."""
 
 from collections.abc import Sequence
-from contextlib import closing
 
 from blake3 import blake3
 
-from ome.cards.card import Card
+from ome.cards.card import UNREVIEWED, Card
 from ome.cards.files import card_path
 from ome.errors import OmeError
-from ome.library.journal import Journal
 from ome.memory import editing
 from ome.memory.change import changing
 from ome.memory.core import Memory
 from ome.memory.pooled import as_decided, new_to_user, once_each, pool_index
+from ome.memory.proposals import dismiss, open_proposals
 from ome.pool.index import by_signers
 from ome.pool.mirror import open_mirror
 from ome.recall.index import AMONG, LIBRARY_SOURCE, Entry, listed
@@ -23,10 +22,10 @@ def waiting(memory: Memory, source: str | None = None) -> list[Entry]:
     if source not in (None, LIBRARY_SOURCE):
         return new_to_user(memory, pool_index(memory, source or "").offered())
     own = memory.index.entries("status IN ('draft', 'untrusted') OR conflict")
-    if source or not memory.pools:
+    own = once_each(own + [proposal.entry for proposal in open_proposals(memory)])
+    if source:
         return own
-    with closing(Journal(memory.home)) as journal:
-        suggested = listed(journal.suggested())
+    suggested = listed(memory.journal.suggested())
     fitting = [e for p in memory.pools for e in p.entries(f"id {AMONG} AND {p.shown}", suggested)]
     return once_each(own + new_to_user(memory, by_signers(fitting)))
 
@@ -46,7 +45,8 @@ def approve(memory: Memory, entries: Sequence[Entry]) -> list[Entry]:
         for entry in _not_in_library(memory, entries):
             copied = change.put(entry.card, published_bytes(memory, entry))
             change.continue_thread(change.new_thread(), "activate", copied)
-    return editing.approve(memory, entries)
+    dismiss(memory, entries)  # approving a card that is in use means keeping it
+    return [_vouched_for(memory, entry) for entry in editing.approve(memory, entries)]
 
 
 def approve_edited(memory: Memory, entry: Entry, card: Card) -> Entry:
@@ -79,6 +79,13 @@ def published_bytes(memory: Memory, entry: Entry) -> bytes:
         cure = "run `ome sync`, then look again"
         raise OmeError("not_found", f"pool {entry.source} has lost {card_path(entry.id)}; {cure}")
     return data
+
+
+def _vouched_for(memory: Memory, entry: Entry) -> Entry:
+    if not entry.card.is_unreviewed:
+        return entry
+    extra = {name: value for name, value in entry.card.extra.items() if name != UNREVIEWED}
+    return editing.revise(memory, entry, entry.card._replace(extra=extra))
 
 
 def _not_in_library(memory: Memory, entries: Sequence[Entry]) -> list[Entry]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ome.memory.core import Memory
+from ome.memory.feedback import Feedback
 from ome.recall.block import LESSONS, Block, UntrustedBlock
 from ome.recall.index import Entry
 from ome.recall.ranking import Scored, rank
@@ -30,6 +31,11 @@ class Answer(NamedTuple):
     @property
     def injected(self) -> list[Verdict]:
         return self.own.injected + self.unreviewed.injected
+
+    @property
+    def matched(self) -> bool:
+        """Whether or not the conversation had the card already."""
+        return bool(self.own.applying or self.unreviewed.applying)
 
     def text(self) -> str:
         return "\n".join(filter(None, [self.own.block.text(), self.unreviewed.block.text()]))
@@ -63,7 +69,14 @@ class Question:
         """The user's own cards, best first."""
         if not self.prompt.terms or not self.memory.index.recallable_count():
             return []
-        return rank(self.memory.index, self.prompt, self.meaning, self.place)
+        ranked = rank(self.memory.index, self.prompt, self.meaning, self.place)
+        feedback = Feedback(self.memory, [each.entry for each in ranked])
+        heeded = [
+            each._replace(score=feedback.raised(each.entry, each.score))
+            for each in ranked
+            if not feedback.is_wrong(each.entry, self.prompt.terms)
+        ]
+        return sorted(heeded, key=lambda each: -each.score)
 
     @cached_property
     def from_pools(self) -> list[Scored]:

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
 from typing import NamedTuple
 
 from ome.cards.markdown import card_id, write_card
 from ome.errors import OmeError
-from ome.library.journal import Journal
 from ome.library.own_names import own_names
 from ome.memory.core import Memory
 from ome.memory.inbox import published_bytes
 from ome.memory.pooled import taken_down
 from ome.memory.refs import in_pool, only, resolve
+from ome.memory.usage import use_by_thread
 from ome.pool.index import PoolIndex
 from ome.pool.public import Removal, public_form, why_not_shared
 from ome.recall.index import AMONG, Entry, listed
@@ -88,8 +87,7 @@ def published_as(
 
 def worth_sharing(memory: Memory) -> list[tuple[Entry, int]]:
     """With how often each was recalled; the most used first."""
-    with closing(Journal(memory.home)) as journal:
-        uses = journal.deliveries_by_card()
+    uses = use_by_thread(memory)
     names, found = names_to_remove(memory), []
     entries = memory.index.entries(f"recallable AND id NOT {AMONG}", listed(_taken_down(memory)))
     entries = [entry for entry in entries if not why_not_shared(entry.card)]
@@ -103,7 +101,7 @@ def worth_sharing(memory: Memory) -> list[tuple[Entry, int]]:
             )
             general = len({removal.text for removal in offer.removals}) <= _MOST_REMOVALS
             if is_new and says_enough and general:
-                found.append((entry, uses.get(entry.id, 0)))
+                found.append((entry, uses[entry.thread].occasions.total()))
     return sorted(found, key=lambda each: (-each[1], -each[0].number))
 
 

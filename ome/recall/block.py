@@ -59,7 +59,8 @@ class Block:
     def _render(self, card: Card, body: str) -> str:
         key = re.sub(r'["<>]', "", one_line(card.key, 80))
         binding = ' binding="true"' if card.policy == "must" else ""
-        text = visible(_lesson(card, body))
+        label = "\n(Noted from your user's words; they have not reviewed it.)" * card.is_unreviewed
+        text = visible(_lesson(card, body)) + label
         if "<" in text:
             text = re.sub(_FRAMING, "&lt;", text)
         return f'<ome-card key="{key}"{binding}>\n{text}\n</ome-card>\n'

@@ -57,7 +57,7 @@ def shortlist(
     index: Index, prompt: Prompt, meaning: "PromptMeaning | None", place: Place
 ) -> list[Entry]:
     # Twice as many as needed, because expiry and paths are checked only here.
-    lookup = _rarest(index.cards_with(prompt.terms))
+    lookup = rarest(index.cards_with(prompt.terms))
     lists = [index.matching(lookup, 2 * SHORTLIST, place.audiences())]
     if meaning:
         lists.append(meaning.nearest(index.whole_vectors(place.audiences()), 2 * SHORTLIST))
@@ -104,7 +104,8 @@ def _add_standing(rows: Sequence[Features], name: str, usual: float) -> None:
         row[f"{name}_crowd"] = sum(rivals) / _RIVALS
 
 
-def _rarest(cards_with: Mapping[str, int]) -> list[str]:
+def rarest(cards_with: Mapping[str, int]) -> list[str]:
+    """As many terms as can be looked up quickly."""
     chosen: list[str] = []
     postings = 0
     for term in sorted(cards_with, key=lambda term: (cards_with[term], term)):

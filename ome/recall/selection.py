@@ -21,6 +21,7 @@ class Selection(NamedTuple):
     block: Block
     verdicts: list[Verdict]  # best first
     too_long: list[Entry]  # cards that applied, but that no block could hold
+    applying: int
 
     @property
     def injected(self) -> list[Verdict]:
@@ -57,4 +58,4 @@ def select(
             reason = "other cards used up recall.budget"
         reasons[entry.id] = reason
     verdicts = [Verdict(e, score, e in block.entries, reasons[e.id]) for e, score, _ in scored]
-    return Selection(block, verdicts, too_long)
+    return Selection(block, verdicts, too_long, settings["recall.max_cards"] - places)

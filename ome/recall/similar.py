@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _ALIKE_IN_WORDS, _ALIKE_IN_MEANING = 0.5, 0.72
 _OPPOSED_IN_WORDS, _OPPOSED_IN_MEANING = 0.3, 0.55
+_SAME = 0.75
 _NEGATED = re.compile(
     r"(?i)(?:\b(?:never|not|no|avoid|stop|without|instead of|rather than)\b|n['’]t\b|不|别|禁止)"
     r"(.*?)(?=[,;:.，；。](?:\s|$)|[，；。]|\bbut\b|$)"
@@ -37,8 +38,6 @@ def similar_cards(
         from ome.recall.meaning import PromptMeaning
 
         meaning = PromptMeaning(encoder, prompt)
-    # Without the library's counts: among few cards, the very words that two share look common.
-    rarity = Rarity({}, 0)
     entries = shortlist(index, prompt, meaning, place)
     cosines = [0.0] * len(entries)
     if encoder and meaning and entries:
@@ -46,23 +45,36 @@ def similar_cards(
         cosines = [float(each.whole @ meaning.parts[0]) for each in encoded]
     found = []
     for entry, cosine in zip(entries, cosines, strict=True):
-        other = entry.card
-        words = max(
-            _overlap(card.rule, other.rule, rarity), _overlap(card.title, other.title, rarity)
-        )
-        related = words >= _OPPOSED_IN_WORDS or cosine >= _OPPOSED_IN_MEANING
-        if related and (_forbids(card.rule, other.rule) or _forbids(other.rule, card.rule)):
-            found.append(Similar(entry, "contradicts", max(words, cosine)))
-        elif words >= _ALIKE_IN_WORDS or cosine >= _ALIKE_IN_MEANING:
-            found.append(Similar(entry, "resembles", max(words, cosine)))
+        titles = _overlap(card.title, entry.card.title)
+        how, closeness = relation(card.rule, entry.card.rule, cosine, titles)
+        if how:
+            found.append(Similar(entry, how, closeness))
     return sorted(found, key=lambda each: -each.closeness)
+
+
+def relation(rule: str, other: str, cosine: float = 0, at_least: float = 0) -> tuple[str, float]:
+    """Whether one contradicts or resembles the other, and how close the two are."""
+    words = max(at_least, _overlap(rule, other))
+    related = words >= _OPPOSED_IN_WORDS or cosine >= _OPPOSED_IN_MEANING
+    if related and (_forbids(rule, other) or _forbids(other, rule)):
+        return "contradicts", max(words, cosine)
+    alike = words >= _ALIKE_IN_WORDS or cosine >= _ALIKE_IN_MEANING
+    return "resembles" * alike, max(words, cosine)
+
+
+def says_the_same(rule: str, other: str) -> bool:
+    """Sure enough to act on without asking."""
+    how, closeness = relation(rule, other)
+    return how == "resembles" and closeness >= _SAME
 
 
 def _gist(card: Card) -> str:
     return (card.rule if card.title_repeats_rule else f"{card.title}. {card.rule}")[:400]
 
 
-def _overlap(one: str, other: str, rarity: Rarity) -> float:
+def _overlap(one: str, other: str) -> float:
+    # Without the library's counts: among few cards, the very words that two share look common.
+    rarity = Rarity({}, 0)
     ours, theirs = set(terms(one)), set(terms(other))
     return rarity.total(ours & theirs) / (math.sqrt(rarity.total(ours) * rarity.total(theirs)) or 1)
 

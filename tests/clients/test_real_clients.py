@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -26,12 +27,12 @@ class Client:
         self.ome, self.host, self.binary = ome, host, found[0]
         self.flags = ["--dangerously-bypass-hook-trust"] if host == "codex" else []
 
-    def ask(self, prompt, *steps, resume=False):
+    def ask(self, prompt, *steps, resume=False, **more):
         """Returns the requests that the model received."""
         ome = self.ome
         (script := ome.folder / "script.json").write_text(json.dumps(steps))
         options = {"bin": self.binary, "home": ome.user, "cwd": ome.cwd, "prompt": prompt}
-        options |= {"script": script, "out": (out := ome.folder / "requests.jsonl")}
+        options |= {"script": script, "out": (out := ome.folder / "requests.jsonl")} | more
         command = [sys.executable, HERE / "drive.py", self.host, *["--continue"] * resume]
         command += [f"--{name}={value}" for name, value in options.items()]
         done = subprocess.run([*command, "--", *self.flags], capture_output=True, text=True)
@@ -78,6 +79,39 @@ def test_cards_are_there_from_the_start_and_after_compaction(ome, client):
     first, *_, last = client.ask(RELATED, *steps)
     assert "Summary." in last or "Mock summary." in last
     assert all("British English" in each and UV_RULE in each for each in (first, last))
+
+
+def test_a_correction_is_distilled_by_the_real_client_and_reaches_the_next_conversation(
+    ome, client
+):
+    correction, rule = "No, never use pip here. We use uv.", "Add packages with `uv add`, not pip."
+    card = {"turns": [1], "key": "use-uv", "rule": rule, "triggers": ["Python dependency"]}
+    answer, called = json.dumps({"cards": [card]}), ome.folder / "called"
+    # Codex is called without the user's config, so it is shown the way to the mock model here.
+    provider = (
+        'model_providers.mock={name="m",base_url="\'$MOCK_MODEL_URL\'/v1",wire_api="responses"}'
+    )
+    to_mock = f"-c model_provider=mock -c '{provider}'" if client.host == "codex" else ""
+    (on_path := ome.folder / "bin" / client.host).parent.mkdir()
+    on_path.write_text(
+        f'#!/bin/sh\n{client.binary} "$@" {to_mock}; s=$?; touch {called}; exit $s\n'
+    )
+    on_path.chmod(0o755)
+    ome.run("init", "--host", client.host, "--distill", "--yes")
+
+    client.ask("Install httpx.", {"text": "I ran pip install httpx."})
+    lingering = {"aside": answer, "path": on_path.parent, "linger-for": called}
+    client.ask(correction, {"text": "Understood."}, {"text": answer}, resume=True, **lingering)
+    asked = (ome.folder / "requests.jsonl").read_text().splitlines()[-1]
+    assert "lesson cards" in asked and correction in asked and "I ran pip install" in asked
+    deadline = time.monotonic() + 60
+    while ome.keys("review") != ["use-uv"]:
+        assert time.monotonic() < deadline
+    assert ome.json("stats")["prompts"] == 2  # the job's own client fired no hook
+    assert rule not in client.ask(RELATED)[0]
+    assert ome.json("review")[0]["evidence"][0]["text"] == correction
+    ome.run("approve", "use-uv")
+    assert rule in client.ask(RELATED)[0]
 
 
 def test_after_uninstall_the_model_gets_nothing(ome, client):

@@ -37,7 +37,13 @@ def test_the_written_command_recalls_a_card_without_our_environment(ome, host):
     assert ome.json("list", "--status", "all") == []
     ome.add(*UV_CARD)
     hooks = json.loads((ome.user / FILES[host]).read_text())["hooks"]
-    assert set(hooks) == {"SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse"}
+    assert set(hooks) == {
+        "SessionStart",
+        "SubagentStart",
+        "UserPromptSubmit",
+        "PreToolUse",
+        "SessionEnd",
+    }
     event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": RELATED})
     command, bare = hooks["UserPromptSubmit"][0]["hooks"][0]["command"], {"HOME": str(ome.user)}
     options = {"shell": True, "text": True, "env": bare, "cwd": ome.user}

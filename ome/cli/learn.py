@@ -1,0 +1,124 @@
+"""`ome learn` and `ome curate`."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
+from typing import Annotated, Any
+
+import typer
+
+from ome.cards.markdown import card_id
+from ome.cli.evidence import index_transcripts
+from ome.cli.present import card_json, name_of, proposal_json, reach_of
+from ome.cli.terminal import Json, counted, emit, note, opened
+from ome.learn import curating
+from ome.learn.distilling import Distiller
+from ome.learn.drafting import Lesson, save_lessons
+from ome.learn.evidence import evidence_json, how_often
+from ome.learn.learning import Learning
+from ome.library.detach import in_background
+from ome.library.home import Home
+from ome.library.journal import Journal
+from ome.library.lock import holding
+from ome.memory.core import Memory
+from ome.memory.proposals import open_proposals
+from ome.privacy.inert import one_line
+from ome.recall.index import LIBRARY_SOURCE, Entry
+
+commands = typer.Typer()
+_SHOWN = 30
+_BACKGROUND_CALLS = 2
+
+
+@commands.command()
+def learn(
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[PATH]...", help="Transcripts; by default, all of your agents'."),
+    ] = None,
+    llm: Annotated[
+        bool | None,
+        typer.Option("--llm/--no-llm", help="Ask a language model; by default, learn.distill."),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the cards; save nothing.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Find the lessons in your past conversations, and draft a card for each."""
+    with opened() as memory, holding(memory.home.learning_lock, 600):
+        asks = memory.settings["learn.distill"] if llm is None else llm
+        most_calls = (
+            _BACKGROUND_CALLS if in_background() else memory.settings["learn.daily_calls"] + 1
+        )
+        distiller = Distiller(memory, memory.journal, most_calls) if asks else None
+        with _on_a_copy_of_the_journal(memory) if dry_run else nullcontext():
+            files = index_transcripts(memory.journal, paths)
+            learning = Learning(memory, files, distiller)
+            lessons = learning.lessons(distilled_only=in_background())
+            entries = list(map(_as_draft, lessons)) if dry_run else save_lessons(memory, lessons)
+            learning.finish()
+        if entries and not dry_run:
+            memory.complete_vectors()
+            if in_background():
+                memory.journal.leave_news()
+    if llm is None and not asks and lessons:
+        note("These are in your own words. With --llm, a language model writes complete cards.")
+    learned = list(zip(entries, lessons, strict=True))
+    emit(
+        as_json,
+        [_lesson_json(*each) for each in learned],
+        _learned_lines(learned, len(files), dry_run),
+    )
+
+
+@commands.command()
+def curate(as_json: Json = False) -> None:
+    """Propose cards to merge, settle or retire. Changes none."""
+    with opened() as memory:
+        if curating.curate(memory) and in_background():
+            memory.journal.leave_news()
+        proposals = open_proposals(memory)
+    lines = [
+        f"{name_of(p.entry)}: {p.reason}" + (f", {name_of(p.other)}" if p.other else "")
+        for p in proposals
+    ]
+    lines.append("`ome review` goes through these." if proposals else "Nothing to propose.")
+    emit(as_json, [card_json(p.entry) | {"proposal": proposal_json(p)} for p in proposals], lines)
+
+
+@contextmanager
+def _on_a_copy_of_the_journal(memory: Memory) -> Iterator[None]:
+    real = memory.journal
+    with tempfile.TemporaryDirectory(prefix="ome-dry-run-") as scratch:
+        real.rows("VACUUM INTO ?", Home(scratch).journal)
+        with closing(Journal(Home(scratch))) as memory.journal:
+            yield
+    memory.journal = real
+
+
+def _as_draft(lesson: Lesson) -> Entry:
+    card = lesson.card
+    return Entry(0, card_id(card), "draft", "", True, False, False, False, 0, card, LIBRARY_SOURCE)
+
+
+def _lesson_json(entry: Entry, lesson: Lesson) -> dict[str, Any]:
+    said = {"times": len(lesson.evidence), "projects": lesson.projects}
+    return card_json(entry) | said | {"evidence": list(map(evidence_json, lesson.evidence))}
+
+
+def _learned_lines(
+    learned: Sequence[tuple[Entry, Lesson]], files: int, dry_run: bool
+) -> Iterator[str]:
+    for entry, lesson in learned[:_SHOWN]:
+        yield one_line(entry.card.rule, 200)
+        yield f"  {how_often(lesson.evidence, lesson.projects)}; applies: {reach_of(entry.card)}"
+    source = counted(files, "transcript")
+    if not files:
+        yield "Found no transcript. Name one: `ome learn PATH`."
+    elif not learned:
+        yield f"No new lesson in {source}. In a prompt, `remember: RULE` teaches one at once."
+    elif dry_run:
+        yield f"{counted(len(learned), 'lesson')} in {source}; to draft them, leave out --dry-run."
+    else:
+        yield f"{counted(len(learned), 'lesson')} in {source}; `ome review` goes through them."

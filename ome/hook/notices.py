@@ -1,0 +1,34 @@
+"""The lines that the user sees, and the model does not."""
+
+from collections.abc import Iterable, Sequence
+
+from ome.errors import OmeError
+from ome.memory.core import Memory
+from ome.privacy.inert import one_line
+from ome.recall.index import Entry
+
+_NAMED = 3  # cards in a line
+
+
+def cards_notice(memory: Memory, verb: str, entries: Sequence[Entry]) -> str:
+    return f"OME {verb}: {_keys(entries)}" if entries and memory.settings["recall.notice"] else ""
+
+
+def joined(notices: Iterable[str]) -> str:
+    return "\n".join(filter(None, notices))
+
+
+def warn_of_left_out(memory: Memory, entries: Sequence[Entry]) -> None:
+    if entries:
+        advice = "shorten a rule with `ome edit`, or give it a summary"
+        message = f"recall.budget has no room for {_keys(entries)}; {advice}"
+        memory.observer.warn(OmeError("over_budget", message))
+
+
+def _keys(entries: Sequence[Entry]) -> str:
+    keys = ", ".join(map(_name, entries[:_NAMED]))
+    return keys + (f" and {len(entries) - _NAMED} more" if len(entries) > _NAMED else "")
+
+
+def _name(entry: Entry) -> str:
+    return f"{entry.source}:{entry.short_id}" if entry.is_pooled else one_line(entry.card.key, 40)

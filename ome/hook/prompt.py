@@ -1,0 +1,63 @@
+"""At a prompt: recalling what applies, and learning what it teaches."""
+
+import os
+import time
+
+from ome.errors import OmeError
+from ome.hook.notices import cards_notice, joined, warn_of_left_out
+from ome.hosts.event import Event, Reply
+from ome.learn.noticing import is_correction, to_remember
+from ome.learn.transcripts.turn import Turn
+from ome.library.database import DamagedError
+from ome.memory.core import Memory
+from ome.memory.recalling import Question
+
+
+def at_prompt(memory: Memory, event: Event) -> Reply:
+    question, journal = Question(memory, event.prompt), memory.journal
+    matched = question.has_answer()  # the slow part, so before the journal is locked
+    # One transaction, so that a user hook and a project hook do not both inject a card.
+    with journal.transaction():
+        answer = question.answer(journal.in_context(event.conversation) if matched else ())
+        journal.record(event.conversation, [each.entry.id for each in answer.injected], event.kind)
+        journal.count_prompt("".join(memory.place.projects[:1]), answer.matched)
+        if memory.settings["journal.store_prompts"]:
+            journal.record_prompt(event.conversation, question.prompt.text)
+        notices = [
+            cards_notice(memory, "recalled", answer.own.block.entries),
+            cards_notice(memory, "recalled, unreviewed", answer.unreviewed.block.entries),
+        ]
+        if answer.suggested:
+            from ome.hook.pools import suggest
+
+            notices.append(suggest(journal, answer.suggested))
+    warn_of_left_out(memory, answer.own.too_long)
+    try:
+        notices.append(_learn_from(question, event))
+    except DamagedError:
+        raise
+    except OmeError as fault:  # the recalled cards still go
+        memory.observer.warn(fault)
+    return Reply(answer.text(), notice=joined(notices))
+
+
+def _learn_from(question: Question, event: Event) -> str:
+    if event.conversation.agent:  # a subagent's prompt is another agent's words
+        return ""
+    memory, words = question.memory, to_remember(event.prompt)
+
+    def embed() -> list[float] | None:
+        return question.meaning.parts[0].tolist() if question.meaning else None
+
+    if words is None and not (
+        memory.settings["learn.capture"] and is_correction(event.prompt, embed)
+    ):
+        return ""
+    from ome.learn.capturing import draft_correction, remember
+
+    now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    turn = Turn("", event.host, event.conversation.session, now, event.folder, event.prompt, "")
+    transcript = event.transcript and os.path.realpath(event.transcript)
+    if words is None:
+        return draft_correction(memory, turn, transcript)
+    return remember(memory, words, turn, transcript)

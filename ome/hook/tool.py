@@ -1,0 +1,69 @@
+"""Before a tool runs: guards."""
+
+from collections.abc import Sequence
+
+from ome.hook.notices import cards_notice, warn_of_left_out
+from ome.hosts.event import Event, Reply
+from ome.library.database import DamagedError, DatabaseError
+from ome.library.journal import PAUSE
+from ome.memory.core import Memory
+from ome.memory.feedback import not_wrong_here
+from ome.privacy.inert import one_line
+from ome.recall.block import BLOCKED, PAUSED, REMINDED, Block, binding_first
+from ome.recall.guards import guarding
+from ome.recall.index import Entry
+
+# Strictest first: what the model is told, and what the user is.
+_GUARDS = {
+    "block": (BLOCKED, "blocked this call"),
+    PAUSE: (PAUSED, "paused this call"),
+    "remind": (REMINDED, "recalled"),
+}
+
+
+def before_tool(memory: Memory, event: Event) -> Reply:
+    if not (event.script or event.files):
+        return Reply()
+    matched = guarding(memory.index, memory.place, event.folder, event.script, event.files)
+    if not (matched and memory.settings["guards.enabled"]):
+        return Reply()
+    try:
+        matched = not_wrong_here(memory, matched)
+        with (journal := memory.journal).transaction():
+            paused = journal.in_context(event.conversation, PAUSE)
+            seen = {PAUSE: paused, "remind": journal.in_context(event.conversation)}
+            due = [e for e in matched if e.id not in seen.get(_action(e), ())]
+            reply, told = _guard_reply(memory, due)
+            for entry in told:  # one that waits for room is not recorded, so it stops the next try
+                journal.record(event.conversation, [entry.id], _action(entry))
+    except DamagedError:
+        raise
+    except DatabaseError as fault:
+        # Without the journal a pause could never end, but a block needs no memory.
+        memory.observer.warn(fault)
+        reply, _ = _guard_reply(memory, [entry for entry in matched if _action(entry) == "block"])
+    return reply
+
+
+def _guard_reply(memory: Memory, due: Sequence[Entry]) -> tuple[Reply, list[Entry]]:
+    """The reply, and the cards that it had room for."""
+    if not due:
+        return Reply(), []
+    ordered = sorted(binding_first(due), key=lambda entry: list(_GUARDS).index(_action(entry)))
+    preamble, verb = _GUARDS[strictest := _action(ordered[0])]
+    block = Block(preamble, memory.settings["recall.budget"])
+    told = [entry for entry in ordered if block.add(entry) or _add_title(block, entry)]
+    warn_of_left_out(memory, [entry for entry in told if not block.could_hold(entry.card)])
+    said = {"context" if strictest == "remind" else "denial": block.text()}
+    return Reply(**said, notice=cards_notice(memory, verb, told)), told
+
+
+def _action(entry: Entry) -> str:
+    return str(entry.card.guard["action"])
+
+
+def _add_title(block: Block, entry: Entry) -> bool:
+    """A guard still stops the call when its rule is too long to go with it."""
+    title = one_line(entry.card.title, 60)
+    brief = entry.card._replace(key="", title=title, rule=title, summary=title, ignore_when=[])
+    return not block.could_hold(entry.card) and block.add(entry._replace(card=brief))

@@ -1,0 +1,1 @@
+"""Learning from what the user typed: evidence, corrections, distilling and curating."""

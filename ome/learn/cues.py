@@ -1,0 +1,31 @@
+"""What the detector sees of a turn: its words, and its shape with the topic taken out."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+
+_TOKEN = re.compile(r"`[^`\n]*`|[a-z0-9_]+(?:[./-][a-z0-9_]+)*|\S")
+_ENDINGS = ("ing", "ed", "ly", "ss", "s")
+
+
+def tokens_of(text: str) -> list[str]:
+    return _TOKEN.findall(text.lower().replace("'", "").replace("’", ""))
+
+
+def cues_of(text: str, common: Container[str]) -> set[str]:
+    """A rule sounds like a rule whatever it is about, so rarer words also count by form alone."""
+    tokens = tokens_of(text)
+    shape = ["^", *(token if token in common else _form(token) for token in tokens), "$"]
+    size = f"#{len(tokens).bit_length()}", f"#lines{min(text.strip().count(chr(10)), 3)}"
+    return {*size, *tokens, *_runs(tokens, 2), *shape[1:-1], *_runs(shape, 2), *_runs(shape, 3)}
+
+
+def _form(token: str) -> str:
+    if token.isdigit():
+        return "*0"
+    if not token.isalpha():
+        return "*code"
+    return "*" + next((ending for ending in _ENDINGS if token.endswith(ending)), "")
+
+
+def _runs(tokens: Sequence[str], length: int) -> Iterator[str]:
+    return (" ".join(tokens[at : at + length]) for at in range(len(tokens) - length + 1))

@@ -1,0 +1,135 @@
+"""Finding cards that deserve a second look. It only proposes, and spares pinned cards."""
+
+import os
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+
+from dulwich.repo import Repo
+
+from ome.memory.core import Memory
+from ome.memory.proposals import Proposal, save_proposals
+from ome.memory.usage import use_by_thread
+from ome.recall.entering import statements
+from ome.recall.globs import path_matches
+from ome.recall.index import Entry
+from ome.recall.ranking import rarest
+from ome.recall.scope import EVERYWHERE, Place, audiences
+from ome.recall.similar import relation
+from ome.recall.terms import foreign_share, terms
+
+UNUSED_DAYS = 30
+_NEIGHBOURS = 6
+_DUPLICATE = 0.65  # in words; `add` offers to replace from less, but there someone is looking
+_FILE = re.compile(
+    r"(?<![\w./~$<{:@*-])(?:\./)?((?:[\w.-]+/)+[\w.-]*\w\.[a-z]\w{0,5})(?![\w/*])", re.ASCII
+)
+_FORBIDS_FILE = re.compile(r"(?i)\b(?:never|not|don['’]t) (?:create|commit|add|recreate)\b")
+
+
+def curate(memory: Memory) -> int:
+    """Puts its proposals in the inbox, and returns how many are new."""
+    active = memory.index.entries("status = 'active' AND NOT conflict")
+    open_to_change = [e for e in active if not e.pinned and e.card.kind != "task"]
+    place = memory.place
+    here = [
+        e
+        for e in open_to_change
+        if place.git_dir and audiences(e.card.scope) <= set(place.projects)
+    ]
+    proposals = [
+        *_pairs(memory, open_to_change),
+        *_expired(open_to_change),
+        *_unused(memory, open_to_change),
+        *_about_missing_files(place, here),
+    ]
+    return save_proposals(memory, proposals, [entry.id for entry in here])
+
+
+def _pairs(memory: Memory, entries: Sequence[Entry]) -> Iterator[Proposal]:
+    """Among cards that can meet in one project. The newer or narrower of two gives way."""
+    index, seen, cosine = memory.index, set(), _cosines(memory)
+    with memory.observer.progress("Comparing cards", len(entries)) as advance:
+        for entry in sorted(
+            entries, key=lambda e: (EVERYWHERE in audiences(e.card.scope), -e.number)
+        ):
+            advance(1)
+            scope = entry.card.scope
+            meets = {*audiences(scope), *Place(tuple(scope.get("projects", []))).audiences()}
+            lookup = rarest(index.cards_with(terms(entry.card.rule)))
+            for other in index.by_numbers(index.matching(lookup, _NEIGHBOURS, meets)):
+                if other.id == entry.id or (pair := frozenset([entry.id, other.id])) in seen:
+                    continue
+                seen.add(pair)
+                how, closeness = relation(entry.card.rule, other.card.rule, cosine(entry, other))
+                if how == "contradicts":
+                    yield Proposal("contradiction", entry, other, "it may contradict another card")
+                elif how and closeness >= _DUPLICATE:
+                    yield Proposal(
+                        "duplicate", entry, other, "it says much the same as another card"
+                    )
+
+
+def _cosines(memory: Memory) -> Callable[[Entry, Entry], float]:
+    if not memory.complete_vectors():
+        return lambda *_: 0
+    from ome.recall.encoder import unpack
+
+    vectors = dict(memory.index.rows("SELECT card, vector FROM whole_vectors"))
+
+    def cosine(*two: Entry) -> float:
+        if any(e.number not in vectors or foreign_share(e.card.rule) for e in two):
+            return 0
+        one, other = (unpack(vectors[entry.number])[0] for entry in two)
+        return float(one @ other)
+
+    return cosine
+
+
+def _expired(entries: Sequence[Entry]) -> Iterator[Proposal]:
+    for entry in entries:
+        if entry.card.expires and entry.card.expires < time.strftime("%Y-%m-%d"):
+            yield Proposal("expired", entry, None, f"it expired on {entry.card.expires}")
+
+
+def _unused(memory: Memory, entries: Sequence[Entry]) -> Iterator[Proposal]:
+    """A guard that never fired is doing its job, and so is a card of a project that lies idle."""
+    uses, long_ago = use_by_thread(memory), datetime.now(UTC) - timedelta(UNUSED_DAYS)
+    activations = statements(memory.index, "type = 'activate'")
+    recent = {s.thread for s in activations if s.fields["time"] > long_ago.isoformat()}
+    sql = "SELECT DISTINCT project FROM questions WHERE time > ?"
+    worked_in = tuple(project for (project,) in memory.journal.rows(sql, long_ago.timestamp()))
+    for entry in entries:
+        had_a_chance = not worked_in or audiences(entry.card.scope) & {
+            *Place(worked_in).audiences()
+        }
+        idle = entry.thread not in recent and not uses[entry.thread].occasions
+        if idle and had_a_chance and entry.recallable and not entry.card.guard:
+            yield Proposal(
+                "unused", entry, None, f"it is over {UNUSED_DAYS} days old, and was never used"
+            )
+
+
+def _about_missing_files(place: Place, entries: Sequence[Entry]) -> Iterator[Proposal]:
+    tracked = _tracked_files(place.root) if entries else []
+    for entry in entries:
+        text = "" if _FORBIDS_FILE.search(entry.card.rule) else entry.card.rule
+        named = [path for path in _FILE.findall(text) if "." not in path.split("/")[0][1:]]
+        gone = [
+            path
+            for path in dict.fromkeys([*named, *entry.card.scope.get("paths", [])])
+            if not os.path.exists(os.path.join(place.root, path.lstrip("/")))
+            and not any(
+                (each.endswith(f"/{path}") or path_matches(path, each))
+                and os.path.exists(os.path.join(place.root, each))
+                for each in tracked
+            )
+        ]
+        if gone:
+            yield Proposal("missing_files", entry, None, f"this checkout has no {', '.join(gone)}")
+
+
+def _tracked_files(root: str) -> list[str]:
+    with Repo(root) as repo:
+        return list(map(os.fsdecode, repo.open_index()))

@@ -1,0 +1,103 @@
+"""From unread turns to lessons: by a language model if one may be asked, else by the detector."""
+
+import os
+from collections.abc import Sequence
+from functools import cache, partial
+
+from ome.cards.markdown import card_id
+from ome.learn.detector import WHEN_ASKED, WORTH_DISTILLING, durability
+from ome.learn.distilling import Distiller
+from ome.learn.drafting import Lesson, already_known
+from ome.learn.evidence import Said, cite, mark, said_where
+from ome.learn.grouping import group_repeats
+from ome.learn.noticing import to_remember
+from ome.learn.wording import as_rule, card_from, is_about_one_project
+from ome.memory.core import Memory
+from ome.recall.index import AMONG, listed
+
+_REDACTED = " removed]"
+
+
+class Learning:
+    """Nothing counts as read until `finish`, so an interrupted run loses no lesson."""
+
+    def __init__(self, memory: Memory, files: Sequence[str], distiller: Distiller | None) -> None:
+        self.memory, self.distiller = memory, distiller
+        unread = "NOT distilled" if distiller else "NOT judged"
+        self._turns = said_where(memory.journal, f"{unread} AND path {AMONG}", listed(files))
+        self._distilled: list[Said] = []
+        self._repeats: list[tuple[str, list[Said]]] = []
+        self._project_at = cache(self._find_project)
+
+    def lessons(self, *, distilled_only: bool) -> list[Lesson]:
+        """The most often said first."""
+        scores, lessons = self._scores(), []
+        likely = sorted(self._turns, key=lambda said: -scores[said.id])
+        if self.distiller:
+            worth = [said for said in likely if scores[said.id] >= WORTH_DISTILLING]
+            self._distilled += likely[len(worth) :]
+            for read, found in self.distiller.distil(worth, self.reach):
+                self._distilled += read
+                lessons += found
+        if distilled_only:
+            self._turns = likely = self._distilled
+        passed_over = {said.number for said in self._distilled}
+        passed_over |= {
+            n for (n,) in self.memory.journal.rows("SELECT number FROM turns WHERE judged")
+        }
+        durable = [
+            said
+            for said in likely
+            if scores[said.id] >= WHEN_ASKED and said.number not in passed_over
+        ]
+        lessons += map(self._in_own_words, group_repeats(self.memory, durable))
+        return sorted(filter(self._is_new, lessons), key=lambda lesson: -len(lesson.evidence))
+
+    def finish(self) -> None:
+        with (journal := self.memory.journal).transaction():
+            mark(journal, "judged", self._turns)
+            mark(journal, "distilled", self._distilled)
+            for thread, turns in self._repeats:
+                cite(journal, thread, turns)
+
+    def reach(self, turns: Sequence[Said]) -> tuple[list[str], int]:
+        """The projects that these were said in, and the number of places, projects or not."""
+        places = {said.project or self._project_at(said.folder) or said.folder for said in turns}
+        projects = {said.project or self._project_at(said.folder) for said in turns}
+        return sorted(projects - {""}), len(places)
+
+    def _find_project(self, folder: str) -> str:
+        return (
+            "".join(self.memory.place_at(folder).projects[:1])
+            if os.path.isabs(folder) and os.path.isdir(folder)
+            else ""
+        )
+
+    def _scores(self) -> dict[str, float]:
+        scores: dict[str, float] = {}
+        score = cache(lambda text: durability(text, partial(self._embed, text)))
+        with self.memory.observer.progress("Looking for lessons", len(self._turns)) as advance:
+            for said in self._turns:
+                asked = to_remember(said.text)
+                scores[said.id] = (1 if asked else score(said.text)) if said.whole else 0
+                advance(1)
+        return scores
+
+    def _embed(self, text: str) -> list[float] | None:
+        encoder = self.memory.encoder
+        return encoder.encode([text])[0].whole.tolist() if encoder else None
+
+    def _in_own_words(self, turns: list[Said]) -> Lesson:
+        projects, places = self.reach(turns)
+        everywhere = places > 1 and not all(is_about_one_project(said.text) for said in turns)
+        rule = to_remember(turns[0].text) or as_rule(turns[0].text)
+        card = card_from(rule, [] if everywhere else projects, guarded=True)
+        # Where the project is gone, only the user can say where the lesson applies.
+        return Lesson(card, turns, places, in_own_words=bool(projects) and _REDACTED not in rule)
+
+    def _is_new(self, lesson: Lesson) -> bool:
+        known = already_known(self.memory, lesson.card)
+        if known and not (lesson.revises and lesson.revises.thread == known.thread):
+            self._repeats.append((known.thread, lesson.evidence))
+            return False
+        return not (lesson.revises and self.memory.index.by_id(card_id(lesson.card)))

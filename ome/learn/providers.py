@@ -1,0 +1,125 @@
+"""Asking a language model one question, with no tools, no hooks and no record of it."""
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from contextlib import suppress
+
+from ome.errors import OmeError
+from ome.library.settings import Settings
+from ome.privacy.credentials import redact
+from ome.privacy.inert import one_line
+
+TIMEOUT = 180  # seconds
+_MOST_BYTES = 256 * 1024
+_API_MODEL = "claude-haiku-5-5"
+_COMMANDS = {
+    "claude": ["-p", "--safe-mode", "--tools", "", "--no-session-persistence"],
+    "codex": [
+        *(
+            "exec",
+            "--ephemeral",
+            "--skip-git-repo-check",
+            "--ignore-user-config",
+            "-s",
+            "read-only",
+        ),
+        *(f"--disable={each}" for each in ("hooks", "shell_tool", "plugins", "apps", "view_image")),
+        *("-c", "agents.enabled=false", "-c", "web_search=disabled"),
+        *("-c", "project_doc_max_bytes=0"),
+    ],
+}
+# These would tell a client that it runs inside the session that has just ended.
+_OF_THE_SESSION = ("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PROJECT_DIR", "CODEX_THREAD_ID")
+
+
+def choose_provider(settings: Settings, host: str = "") -> str:
+    """Where it can, a conversation goes to the provider that has already seen it."""
+    if settings["learn.provider"] != "auto":
+        return str(settings["learn.provider"])
+    for name in (host, *_COMMANDS):
+        if name in _COMMANDS and shutil.which(name):
+            return name
+    if os.environ.get("ANTHROPIC_API_KEY"):
+        return "anthropic"
+    raise _no_answer("there is no `claude` or `codex` on PATH, and no ANTHROPIC_API_KEY")
+
+
+def ask_model(provider: str, model: str, instructions: str, data: str) -> str:
+    if provider == "anthropic":
+        return _ask_api(model or _API_MODEL, instructions, data)
+    if not (program := shutil.which(provider)):
+        raise _no_answer(f"there is no `{provider}` on PATH")
+    command = [program, *_COMMANDS[provider], *([f"--model={model}"] if model else [])]
+    if provider == "claude":
+        return _run([*command, "--system-prompt", instructions], data)
+    return _run([*command, "-"], f"{instructions}\n\n{data}")
+
+
+def _run(command: list[str], prompt: str) -> str:
+    env = {name: value for name, value in os.environ.items() if name not in _OF_THE_SESSION}
+    name = os.path.basename(command[0])
+    with (
+        tempfile.TemporaryDirectory(prefix="ome-distil-") as empty,
+        tempfile.TemporaryFile() as out,
+        tempfile.TemporaryFile() as errors,
+        subprocess.Popen(
+            command,
+            cwd=empty,
+            env=env | {"OME_DISABLE": "1"},
+            stdin=subprocess.PIPE,
+            stdout=out,
+            stderr=errors,
+            start_new_session=True,
+        ) as client,
+    ):
+        try:
+            client.communicate(prompt.encode(), TIMEOUT)
+        except subprocess.TimeoutExpired:
+            raise _no_answer(f"`{name}` took over {TIMEOUT} s") from None
+        finally:
+            _stop(client)
+        out.seek(0)
+        errors.seek(0)
+        answer, complaint = (
+            each.read(_MOST_BYTES).decode(errors="replace") for each in (out, errors)
+        )
+    if client.returncode:
+        said = (complaint.strip() or answer.strip()).rpartition("\n")[2]
+        raise _no_answer(f"`{name}` failed: {said or f'exit {client.returncode}'}")
+    return answer
+
+
+def _stop(client: "subprocess.Popen[bytes]") -> None:
+    """With whatever it started."""
+    with suppress(ProcessLookupError):
+        if os.name == "posix":
+            os.killpg(client.pid, signal.SIGKILL)
+        else:
+            client.kill()
+
+
+def _ask_api(model: str, instructions: str, data: str) -> str:
+    import anthropic
+
+    if not os.environ.get("ANTHROPIC_API_KEY"):
+        raise _no_answer("ANTHROPIC_API_KEY is not set")
+    try:
+        reply = anthropic.Anthropic(timeout=TIMEOUT, max_retries=0).messages.create(
+            model=model,
+            max_tokens=8000,
+            system=instructions,
+            messages=[{"role": "user", "content": data}],
+        )
+    except anthropic.AnthropicError as error:
+        raise _no_answer(f"Anthropic's API failed: {error}") from error
+    return "".join(block.text for block in reply.content if block.type == "text")
+
+
+def _no_answer(cause: str) -> OmeError:
+    cure = "log in to your agent, or set learn.provider; `ome doctor --call-model` tries again"
+    return OmeError(
+        "no_model", f"no model answered ({one_line(redact(cause[:2000]), 200)}); {cure}"
+    )

@@ -1,0 +1,1 @@
+"""Finding what the user really typed in each host's record of a conversation."""

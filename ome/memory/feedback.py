@@ -1,0 +1,60 @@
+"""What the user said of a card's recall, and how that changes it. Hooks import this."""
+
+import json
+import math
+import os
+import time
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from ome.memory.core import Memory
+from ome.recall.index import AMONG, Entry, listed
+
+HELPFUL, WRONG = "helpful", "wrong"
+_ODDS_PER_VOTE, _MOST_VOTES = 2.0, 3
+_SAME_PROMPT = 0.6  # the share of its words that a later prompt must have
+
+
+def record(memory: Memory, entry: Entry, verdict: str, terms: Collection[str] = ()) -> None:
+    """The later verdict stands, so calling a card helpful here takes back calling it wrong."""
+    project, journal = "".join(memory.place.projects[:1]), memory.journal
+    with journal.transaction():
+        if verdict == HELPFUL:
+            mine = f"card = ? AND verdict = ? AND project {AMONG}"
+            journal.rows(f"DELETE FROM feedback WHERE {mine}", entry.id, WRONG, _here(memory))
+        row = entry.id, verdict, project, listed(sorted(terms)), time.time()
+        journal.rows("INSERT INTO feedback VALUES (?, ?, ?, ?, ?)", *row)
+
+
+class Feedback:
+    def __init__(self, memory: Memory, entries: Sequence[Entry]) -> None:
+        self._votes: dict[str, int] = defaultdict(int)
+        self._wrong_for: dict[str, list[set[str]]] = defaultdict(list)
+        if not (entries and os.path.exists(memory.home.journal)):
+            return
+        sql = f"SELECT card, verdict, terms, project {AMONG} FROM feedback WHERE card {AMONG}"
+        rows = memory.journal.rows(sql, _here(memory), listed(entry.id for entry in entries))
+        for card, verdict, terms, is_here in rows:
+            if verdict == HELPFUL:
+                self._votes[card] += 1
+            elif verdict == WRONG and is_here:
+                self._wrong_for[card].append(set(json.loads(terms)))
+
+    def is_wrong(self, entry: Entry, prompt_terms: Collection[str] = ()) -> bool:
+        return any(
+            len(terms.intersection(prompt_terms)) >= _SAME_PROMPT * len(terms)
+            for terms in self._wrong_for[entry.id]
+        )
+
+    def raised(self, entry: Entry, score: float) -> float:
+        factor = math.pow(_ODDS_PER_VOTE, min(self._votes[entry.id], _MOST_VOTES))
+        return score * factor / (score * factor + 1 - score)
+
+
+def not_wrong_here(memory: Memory, entries: Sequence[Entry]) -> list[Entry]:
+    feedback = Feedback(memory, entries)
+    return [entry for entry in entries if not feedback.is_wrong(entry)]
+
+
+def _here(memory: Memory) -> str:
+    return listed(memory.place.projects or [""])

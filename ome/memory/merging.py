@@ -1,0 +1,51 @@
+"""Making one card of two that say the same thing."""
+
+from typing import Any
+
+from ome.cards.card import GUARD_LISTS, Card
+from ome.cards.schema import build_card
+from ome.memory import editing
+from ome.memory.core import Memory
+from ome.recall.index import Entry
+from ome.recall.terms import terms
+
+_LISTS = ("use_when", "ignore_when", "triggers", "examples", "topics")
+
+
+def merge(memory: Memory, entry: Entry, into: Entry) -> Entry:
+    """`into` gets a revision, and `entry` is archived."""
+    with memory.locked():
+        kept = editing.revise(memory, into, merged(into.card, entry.card))
+        if kept.id != entry.id:
+            editing.archive(memory, [entry], "replaced")
+        memory.journal.rows(
+            "INSERT OR IGNORE INTO citations SELECT ?, turn FROM citations WHERE thread = ?",
+            kept.thread,
+            entry.thread,
+        )
+    return kept
+
+
+def merged(main: Card, other: Card) -> Card:
+    """It applies wherever either did, and loses nothing that either said."""
+    fields = other.extra | main.fields()
+    fields |= {name: getattr(main, name) + getattr(other, name) for name in _LISTS}
+    if not set(terms(other.rule)) <= set(terms(main.rule)):
+        fields["rule"] = f"{main.rule}\n\n{other.rule}"
+    if other.guard:
+        guard = {name: main.guard.get(name, []) + other.guard.get(name, []) for name in GUARD_LISTS}
+        fields["guard"] = guard | {"action": (main.guard or other.guard)["action"]}
+    flags = {"private": main.private or other.private, "always": main.always or other.always}
+    expires = main.expires and other.expires and max(main.expires, other.expires)
+    return build_card(
+        fields | flags | {"scope": _either(main.scope, other.scope), "expires": expires}
+    )
+
+
+def _either(one: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
+    """A limit stays only if both have one."""
+    scope: dict[str, Any] = {}
+    for names in (("projects", "families"), ("paths",)):
+        if all(any(name in each for name in names) for each in (one, other)):
+            scope |= {name: one.get(name, []) + other.get(name, []) for name in names}
+    return scope

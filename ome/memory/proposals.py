@@ -1,0 +1,43 @@
+"""What curating proposed, for as long as it still holds and the user has not dismissed it."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ome.memory.core import Memory
+from ome.recall.index import AMONG, Entry, listed
+
+
+class Proposal(NamedTuple):
+    kind: str  # duplicate, contradiction, expired, unused or missing_files
+    entry: Entry
+    other: Entry | None
+    reason: str
+
+
+def save_proposals(
+    memory: Memory, proposals: Sequence[Proposal], checked_here: Iterable[str]
+) -> int:
+    """Returns how many are new. Findings about other checkouts' files stay."""
+    rows = [(p.kind, p.entry.id, p.other.id if p.other else "", p.reason) for p in proposals]
+    with (journal := memory.journal).transaction():
+        known = set(journal.rows("SELECT kind, card, other FROM proposals"))
+        stale = f"NOT dismissed AND (kind != 'missing_files' OR card {AMONG})"
+        journal.rows(f"DELETE FROM proposals WHERE {stale}", listed(checked_here))
+        journal.run_many("INSERT OR IGNORE INTO proposals VALUES (?, ?, ?, ?, 0)", rows)
+    return sum(row[:3] not in known for row in rows)
+
+
+def open_proposals(memory: Memory, card_id: str = "%") -> list[Proposal]:
+    sql = "SELECT kind, card, other, reason FROM proposals WHERE NOT dismissed AND card LIKE ?"
+    found = []
+    for kind, card, other, reason in memory.journal.rows(sql, card_id):
+        entry, second = memory.index.by_id(card), memory.index.by_id(other)
+        is_live = entry and entry.status == "active" and not entry.pinned
+        if entry and is_live and (not other or (second and second.status == "active")):
+            found.append(Proposal(kind, entry, second, reason))
+    return found
+
+
+def dismiss(memory: Memory, entries: Iterable[Entry]) -> None:
+    ids = listed(entry.id for entry in entries)
+    memory.journal.rows(f"UPDATE proposals SET dismissed = 1 WHERE card {AMONG}", ids)

@@ -1,0 +1,71 @@
+from tests.learn.conversations import PIP, converse
+from tests.support import fake_token, files_under
+
+
+def test_remember_gives_an_active_card_here_at_once_and_offers_a_guard(ome):
+    ome.repo()
+    reply = ome.prompt("Remember: never run `pip install`, we use uv")
+    (card,) = ome.json("list")
+    assert card["rule"] == "never run `pip install`, we use uv" and not card["guard"]
+    assert card["scope"] == {"projects": ["remote:example.com/acme/shop"]}
+    assert "\n" not in reply.notice and not reply.context
+    ome.run(*reply.notice.split("`")[-2].split()[1:])
+    assert "we use uv" in ome.shell("pip install httpx").denial
+    ome.prompt("remember: never run `pip install`, we use uv", session="s2")
+    assert len(ome.json("list")) == 1 and ome.json("review") == []
+
+
+def test_a_remembered_preference_is_loaded_in_the_next_session(ome):
+    ome.prompt("remember: keep your answers short, and skip the summaries")
+    assert "answers short" in ome.session_start(session="s2").context
+
+
+def test_what_cannot_be_remembered_is_explained_and_no_secret_is_kept(ome):
+    assert "is empty" in ome.prompt("remember: ").notice
+    assert "credential" in ome.prompt(f"remember: the token is {fake_token()}").notice
+    ome.prompt(f"{PIP} The token is {fake_token()}")
+    assert ome.json("list", "--status", "all") == []
+    assert not any(fake_token().encode() in data for data in files_under(ome.home).values())
+
+
+def test_a_correction_becomes_a_draft_one_step_from_active(either_way):
+    ome = either_way
+    ome.repo()
+    reply = ome.prompt("no, never use pip here")
+    (draft,) = ome.json("review")
+    assert (draft["status"], draft["rule"]) == ("draft", "Never use pip here")
+    assert draft["evidence"][0]["text"] == "no, never use pip here"
+    assert reply.raw.keys() == {"systemMessage"} and "\n" not in reply.notice
+    assert not ome.shell("pip install httpx").denial
+    assert "You said this once" in ome.on_terminal("review", answers=["a"])
+    assert ome.shell("pip install httpx").denial
+
+
+def test_a_repeat_adds_evidence_and_a_rejected_lesson_stays_rejected(ome):
+    ome.repo()
+    for session in ("s1", "s1", "s2"):
+        ome.prompt(PIP, session=session)
+    converse(ome, PIP)
+    assert ome.json("learn") == []
+    (draft,) = ome.json("review")
+    assert len(draft["evidence"]) == 2
+    ome.run("reject", draft["id"])
+    assert not ome.prompt(PIP, session="s3").raw and ome.json("review") == []
+
+
+def test_only_the_users_own_words_teach(ome):
+    ome.run("list")
+    for prompt in (f"<task-notification>{PIP}", f"<hook_prompt>{PIP}", f"/review {PIP}"):
+        assert not ome.prompt(prompt, host="codex").raw
+    assert not ome.prompt(f"remember: {PIP}", agent_id="helper").raw
+    ome.run("config", "set", "learn.capture", "false")
+    assert not ome.prompt(PIP).raw and ome.json("list", "--status", "all") == []
+
+
+def test_by_opt_in_a_correction_activates_itself_and_is_labelled_until_approved(ome):
+    ome.run("config", "set", "learn.auto_activate", "true")
+    assert "OME learned" in ome.prompt(PIP).notice
+    assert "not reviewed" in ome.shell("pip install x").denial
+    ome.run("approve", ome.json("list")[0]["id"])
+    denial = ome.shell("pip install x", session="s2").denial
+    assert denial and "not reviewed" not in denial

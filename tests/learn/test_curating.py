@@ -1,0 +1,91 @@
+import sqlite3
+import time
+from contextlib import closing
+from datetime import UTC, datetime
+
+from ome.cards.schema import build_card
+from ome.library.home import Home
+from ome.memory.change import changing
+from ome.memory.core import open_memory
+
+HERE = {"projects": ["remote:example.com/acme/shop"]}
+
+
+def proposed(ome):
+    return {(card["proposal"]["kind"], card["key"]) for card in ome.json("curate")}
+
+
+def add_long_ago(ome, **fields):
+    with (
+        open_memory(Home(str(ome.home)), str(ome.cwd)) as memory,
+        changing(memory, "Old") as change,
+    ):
+        card, then = change.put(build_card(fields)), datetime(2020, 1, 1, tzinfo=UTC).isoformat()
+        change.continue_thread(change.new_thread(), "activate", card, time=then)
+
+
+def test_each_kind_of_trouble_is_proposed_and_nothing_is_changed(ome):
+    (ome.repo() / "api/src").mkdir(parents=True)
+    (ome.cwd / "api/src/app.py").touch()
+    ome.git("add", "-A")
+    ome.load(
+        {"key": "squash", "rule": "Squash commits before merging a branch."},
+        {"key": "pnpm", "rule": "Install packages with pnpm."},
+        {"key": "freeze", "rule": "No deploys in December.", "expires": "2020-01-01"},
+        {"key": "pinned", "rule": "Skip the flaky suite.", "expires": "2020-01-01", "pinned": True},
+        {"key": "gone", "rule": "Regenerate `tools/gen.py` output.", "scope": HERE},
+        {
+            "key": "there",
+            "rule": "Routes live in src/app.py; see example.com/a/b.html",
+            "scope": HERE,
+        },
+    )
+    ome.add("Before merging a branch, squash its commits.", "--key", "again")
+    ome.add("Never install packages with pnpm.", "--key", "no-pnpm")
+    add_long_ago(ome, key="dusty", rule="Defragment the mainframe.")
+    add_long_ago(ome, key="used", rule="Warm the cache first.", triggers=["cold start"])
+    assert ome.prompt("fix the cold start").context
+    before = ome.json("list")
+    assert proposed(ome) == {
+        ("duplicate", "again"),
+        ("contradiction", "no-pnpm"),
+        ("expired", "freeze"),
+        ("missing_files", "gone"),
+        ("unused", "dusty"),
+    }
+    assert ome.json("list") == before and len(ome.json("review")) == 5
+
+
+def test_review_merges_overrules_forgets_or_keeps_for_good(ome):
+    ome.add("Squash commits before merging a branch.", "--key", "squash", "--trigger", "merge it")
+    ome.add("Install packages with pnpm.", "--key", "pnpm")
+    ome.add(
+        "Before merging a branch, squash its commits.", "--key", "again", "--trigger", "land it"
+    )
+    ome.add("Never install packages with pnpm.", "--key", "no-pnpm")
+    ome.load(*({"key": key, "rule": key, "expires": "2020-01-01"} for key in ("kept", "stale")))
+    ome.run("curate")
+    keys = {"again": "m", "no-pnpm": "o", "kept": "k", "stale": "f"}
+    ome.on_terminal("review", answers=[keys[key] for key in ome.keys("review")])
+    assert sorted(ome.keys("list")) == ["kept", "no-pnpm", "squash"] and proposed(ome) == set()
+    assert ome.json("show", "squash")["triggers"] == ["merge it", "land it"]
+
+
+def test_a_draft_can_be_merged_into_the_card_that_it_resembles(ome):
+    ome.add("Squash commits before merging.", "--key", "squash")
+    ome.add("Squash commits before merging into release.", "--draft")
+    assert "It resembles squash" in ome.on_terminal("review", answers=["m"])
+    (card,) = ome.json("list")
+    assert "release" in card["rule"] and card["key"] == "squash" and ome.json("review") == []
+
+
+def test_a_session_curates_once_a_week_in_the_background(ome):
+    ome.load({"key": "stale", "rule": "No deploys.", "expires": "2020-01-01"})
+    ome.session_start()
+    assert not ome.session_start().raw and ome.json("review") == []
+    with closing(sqlite3.connect(ome.home / "journal.db")) as journal, journal:
+        journal.execute("UPDATE told SET time = time - 8 * 24 * 3600")
+    deadline = time.monotonic() + 60
+    while "ome review" not in ome.session_start().notice:
+        assert time.monotonic() < deadline
+    assert ome.keys("review") == ["stale"] and not ome.session_start().raw
