@@ -66,9 +66,7 @@ def main():
             assert again == report and report["turns"] > 10_000, report
             rounds.append((parsing, first, second, megabytes))
     parsing, first, second, megabytes = map(statistics.median, zip(*rounds, strict=True))
-    print(
-        f"{report['turns']:,} turns: parsing {parsing:.1f} s, indexing {first:.1f} s, again {second:.2f} s"
-    )
+    print(f"{report['turns']:,} turns: parsing {parsing:.1f} s, indexing {first:.1f} s")
     results = [
         (first / parsing, 3, "indexing against parsing"),
         (megabytes, 200, "MB at the peak"),

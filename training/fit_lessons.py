@@ -3,7 +3,8 @@
     uv run --group training python training/fit_lessons.py [--write]
 
 Needs the model, so run `ome init --no-hosts` first. Each fold leaves out one whole set, since the
-turns of a set share a voice. `held-out` is never fitted on.
+turns of a set share a voice. `held-out` is never fitted on. The prompts of recall's sets are all
+requests, so they serve as further turns without a lesson.
 """
 
 import json
@@ -18,13 +19,14 @@ from sklearn.linear_model import LogisticRegression
 
 from ome.learn import detector
 from ome.learn.cues import cues_of, tokens_of
+from ome.learn.weights import FOLDER, CueTable, Weights
 from ome.library.config import load_settings
 from ome.library.home import Home
 from ome.recall.encoder import Encoder
 from ome.recall.model import find_model
-from ome.recall.network import FITTED
 
 SETS = Path(__file__).parent / "turns"
+REQUESTS = list(Path(__file__).parent.glob("recall/*/prompts.jsonl"))
 COMMON, LEAST_USES, SMALLEST = 250, 2, 0.5
 WORDS_C, MEANING_C = 30, 4
 
@@ -41,12 +43,12 @@ def fit_words(turns, labels, common):
     weights = zip(columns.feature_names_, model.coef_[0], strict=True)
     # A hook reads this file at every prompt, so weights that say little are left out.
     kept = {cue: round(weight, 2) for cue, weight in weights if abs(weight) >= SMALLEST}
-    return {"": round(model.intercept_[0], 3)} | kept
+    return CueTable.of({"": round(model.intercept_[0], 3)} | kept)
 
 
 def fit(turns):
     counts = Counter(token for turn in turns for token in set(tokens_of(turn["text"])))
-    common = dict.fromkeys(sorted(counts, key=lambda token: (-counts[token], token))[:COMMON], 1)
+    common = frozenset(sorted(counts, key=lambda token: (-counts[token], token))[:COMMON])
     labels = np.array([turn["durable"] for turn in turns])
     # The second stage must see the first one's odds as they are on unseen turns.
     odds, folds = np.zeros(len(turns)), np.arange(len(turns)) % 5
@@ -59,12 +61,12 @@ def fit(turns):
     inputs = [[odds[at], *turns[at]["vector"]] for at in english]
     second = LogisticRegression(C=MEANING_C, max_iter=2000).fit(inputs, labels[english])
     durable = [turn for turn in turns if turn["durable"]]
-    return {
-        "common": common,
-        "durable": fit_words(turns, labels, common),
-        "preference": fit_words(durable, [t["kind"] == "preference" for t in durable], common),
-        "meaning": [round(each, 3) for each in [*second.intercept_, *second.coef_[0]]],
-    }
+    return Weights(
+        common,
+        fit_words(turns, labels, common),
+        fit_words(durable, [turn["kind"] == "preference" for turn in durable], common),
+        [round(each, 3) for each in [*second.intercept_, *second.coef_[0]]],
+    )
 
 
 def predict(weights, turns):
@@ -92,29 +94,37 @@ def report(name, turns, chances):
             )
 
 
+def read_turns(file, encoder):
+    rows = map(json.loads, file.read_text("utf-8").splitlines())
+    turns = [{"text": row.get("prompt"), "durable": False} | row for row in rows]
+    encoded = encoder.encode([turn["text"][: detector.LONGEST] for turn in turns])
+    return [t | {"vector": e.whole.tolist()} for t, e in zip(turns, encoded, strict=True)]
+
+
 def main():
     home = Home.locate()
     encoder = Encoder(
         find_model(home, load_settings(home)) or sys.exit("Run `ome init --no-hosts`.")
     )
     encoder.expect_many()
-    sets = {}
-    for file in sorted(SETS.glob("*.jsonl")):
-        turns = [json.loads(line) for line in file.read_text("utf-8").splitlines()]
-        encoded = encoder.encode([turn["text"][: detector.LONGEST] for turn in turns])
-        sets[file.stem] = [
-            t | {"vector": e.whole.tolist()} for t, e in zip(turns, encoded, strict=True)
-        ]
-    held_out = sets.pop("held-out")
+    sets = {file.stem: read_turns(file, encoder) for file in sorted(SETS.glob("*.jsonl"))}
+    asked = {file.parent.name: read_turns(file, encoder) for file in sorted(REQUESTS)}
+    held_out, unseen_requests = sets.pop("held-out"), asked.pop("held-out")
+    requests = [turn for turns in asked.values() for turn in turns]
     everything, chances = [turn for turns in sets.values() for turn in turns], []
     for name, turns in sets.items():
-        chances += predict(fit([t for other in sets if other != name for t in sets[other]]), turns)
+        others = [turn for other in sets if other != name for turn in sets[other]]
+        chances += predict(fit(others + requests), turns)
     report("cross-validated", everything, chances)
-    weights = fit(everything)
+    weights = fit(everything + requests)
     report("held-out", held_out, predict(weights, held_out))
+    noisy = (np.array(predict(weights, unseen_requests)) >= detector.AT_THE_PROMPT).mean(axis=0)
+    print(f"unseen requests drafted at the prompt: {noisy[0]:.1%}; with meaning, {noisy[1]:.1%}")
     if "--write" in sys.argv:
-        text = json.dumps(weights, ensure_ascii=False, separators=(",", ":"))
-        Path(FITTED, "lessons.json").write_text(text + "\n", "utf-8")
+        small = {"common": sorted(weights.common), "meaning": weights.meaning}
+        Path(FOLDER, "weights.json").write_text(json.dumps(small) + "\n")
+        Path(FOLDER, "durable.tsv").write_bytes(weights.durable.data)
+        Path(FOLDER, "preference.tsv").write_bytes(weights.preference.data)
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ from ome.recall.model import find_model
 
 commands = typer.Typer()
 _RELATED = "add httpx as a Python dependency"
+_CORRECTION = "no, never run git push --force in this repo"
 _WIDTH = 80
 _LESSON = [
     "Add Python packages with `uv add NAME`. pip leaves uv.lock behind, and CI then fails.",
@@ -49,6 +50,9 @@ def demo(as_json: Json = False) -> None:
         stage.tool("Its guard acts even when no prompt mentioned it.", "tuesday", install)
         stage.tool("A guard is a reminder, so a second try goes ahead.", "tuesday", install)
         stage.run("The card is addressed by its hash and signed, in a git repo.", "verify")
+        stage.prompt(
+            "Or just correct the agent, and a draft waits for review.", "tuesday", _CORRECTION
+        )
         _share(stage, _Stage(scratch, "sam", "blog", steps, as_json))
     emit(as_json, steps, ["To use it for real, run `ome init`."])
 

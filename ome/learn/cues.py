@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterator, Sequence
 
-_TOKEN = re.compile(r"`[^`\n]*`|[a-z0-9_]+(?:[./-][a-z0-9_]+)*|\S")
+_TOKEN = re.compile(r"`[^`\n\t]*`|[a-z0-9_]+(?:[./-][a-z0-9_]+)*|\S")
 _ENDINGS = ("ing", "ed", "ly", "ss", "s")
 
 

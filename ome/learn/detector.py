@@ -1,17 +1,16 @@
 """Whether a turn holds a lesson that will still apply next week. Hooks import this."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from operator import mul
-from typing import Any
 
 from ome.learn.cues import cues_of
-from ome.recall.network import fitted
+from ome.learn.weights import CueTable, Weights, fitted_weights
 from ome.recall.terms import foreign_share
 
 # Real conversations have far fewer lessons than the sets that were fitted on, so interrupting the
 # user takes more than proposing when asked, and asking a language model takes less.
-AT_THE_PROMPT, WHEN_ASKED, WORTH_DISTILLING = 0.7, 0.45, 0.25
+AT_THE_PROMPT, WHEN_ASKED, WORTH_DISTILLING = 0.65, 0.35, 0.2
 LONGEST = 1000  # characters; what is longer is a paste or a specification
 _MOST_LINES = 8
 _HOPELESS = -2.5  # log-odds on words, from which meaning hardly ever lifts a turn
@@ -19,23 +18,21 @@ _PREFERENCE = 0.7
 Embed = Callable[[], Sequence[float] | None]
 
 
-def durability(
-    text: str, embed: Embed = lambda: None, weights: Mapping[str, Any] | None = None
-) -> float:
+def durability(text: str, embed: Embed = lambda: None, weights: Weights | None = None) -> float:
     """`embed` gives the text's vector if there is a model. It is slow, so called only if needed."""
     if looks_pasted(text):
         return 0.0
-    weights = weights or fitted("lessons")
-    odds = log_odds(weights["durable"], cues_of(text, weights["common"]))
+    weights = weights or fitted_weights()
+    odds = log_odds(weights.durable, cues_of(text, weights.common))
     if odds > _HOPELESS and suits_the_model(text) and (vector := embed()) is not None:
-        odds = sum(map(mul, weights["meaning"], [1, odds, *vector]))
+        odds = sum(map(mul, weights.meaning, [1, odds, *vector]))
     return _chance(odds)
 
 
 def is_preference(text: str) -> bool:
     """As opposed to a rule about some topic, which a prompt on that topic can bring up."""
-    weights = fitted("lessons")
-    return _chance(log_odds(weights["preference"], cues_of(text, weights["common"]))) >= _PREFERENCE
+    weights = fitted_weights()
+    return _chance(log_odds(weights.preference, cues_of(text, weights.common))) >= _PREFERENCE
 
 
 def suits_the_model(text: str) -> bool:
@@ -48,8 +45,8 @@ def looks_pasted(text: str) -> bool:
     return quotes or len(text) > LONGEST or text.count("\n") >= _MOST_LINES
 
 
-def log_odds(weights: Mapping[str, float], cues: set[str]) -> float:
-    return weights[""] + math.fsum(weights.get(cue, 0) for cue in cues) / math.sqrt(len(cues))
+def log_odds(weights: CueTable, cues: set[str]) -> float:
+    return weights[""] + math.fsum(weights[cue] for cue in cues) / math.sqrt(len(cues))
 
 
 def _chance(log_odds: float) -> float:

@@ -40,7 +40,8 @@ def test_each_command_is_listed_with_the_module_that_has_it():
 
 def test_the_demo_shows_the_loop_and_leaves_nothing(ome):
     taught, related, unrelated, guarded, repeated, *pool = (s["output"] for s in ome.json("demo"))
-    *_, offered, _, accepted = pool
+    _, corrected, *_, offered, _, accepted = pool
+    assert "OME drafted" in corrected
     assert "ome review" in offered and "uv add" not in offered and "uv add" in accepted
     assert "Added" in taught and "uv add" in related and "did not run" in guarded
     assert unrelated == repeated == "(OME says nothing)"

@@ -1,0 +1,48 @@
+"""What training/fit_lessons.py fitted."""
+
+import json
+import os
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+FOLDER = os.path.join(os.path.dirname(__file__), "fitted")
+
+
+class CueTable:
+    """Sorted lines of a cue and its weight. Parsing them all would cost each prompt 9 ms."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data, self._lines = data, data.split(b"\n")[:-1]
+
+    @classmethod
+    def of(cls, weights: Mapping[str, float]) -> "CueTable":
+        return cls(
+            b"".join(sorted(f"{cue}\t{weight}\n".encode() for cue, weight in weights.items()))
+        )
+
+    def __getitem__(self, cue: str) -> float:
+        start = f"{cue}\t".encode(errors="replace")
+        at = bisect_left(self._lines, start)
+        line = self._lines[at] if at < len(self._lines) else b""
+        return float(line[len(start) :]) if line.startswith(start) else 0
+
+
+class Weights(NamedTuple):
+    common: frozenset[str]  # the words that give a turn its shape
+    durable: CueTable
+    preference: CueTable
+    meaning: Sequence[float]  # for a constant, the odds on words, and each dimension of the vector
+
+
+@cache
+def fitted_weights() -> Weights:
+    small = json.loads(_read("weights.json"))
+    tables = CueTable(_read("durable.tsv")), CueTable(_read("preference.tsv"))
+    return Weights(frozenset(small["common"]), *tables, small["meaning"])
+
+
+def _read(name: str) -> bytes:
+    with open(os.path.join(FOLDER, name), "rb") as file:
+        return file.read()
