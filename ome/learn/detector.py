@@ -15,6 +15,7 @@ LONGEST = 1000  # characters; what is longer is a paste or a specification
 _MOST_LINES = 8
 _HOPELESS = -2.5  # log-odds on words, from which meaning hardly ever lifts a turn
 _PREFERENCE = 0.7
+_RHETORICAL = 0.5  # a question may imply a rule, but is never sure enough to interrupt for
 Embed = Callable[[], Sequence[float] | None]
 
 
@@ -26,7 +27,7 @@ def durability(text: str, embed: Embed = lambda: None, weights: Weights | None =
     odds = log_odds(weights.durable, cues_of(text, weights.common))
     if odds > _HOPELESS and suits_the_model(text) and (vector := embed()) is not None:
         odds = sum(map(mul, weights.meaning, [1, odds, *vector]))
-    return _chance(odds)
+    return min(_chance(odds), _RHETORICAL if _is_one_question(text) else 1)
 
 
 def is_preference(text: str) -> bool:
@@ -47,6 +48,11 @@ def looks_pasted(text: str) -> bool:
 
 def log_odds(weights: CueTable, cues: set[str]) -> float:
     return weights[""] + math.fsum(weights[cue] for cue in cues) / math.sqrt(len(cues))
+
+
+def _is_one_question(text: str) -> bool:
+    body, mark = text.strip().rstrip("?？!"), text.strip()[-1:]
+    return mark in ("?", "？") and not any(end in body for end in (". ", "! ", "? ", "。", "\n"))
 
 
 def _chance(log_odds: float) -> float:

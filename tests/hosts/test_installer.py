@@ -55,7 +55,7 @@ def test_init_is_repeatable_and_uninstall_restores_every_byte(ome, original):
     path = write(ome, "claude", original)
     init(ome, "--host", "claude")
     installed = path.read_bytes()
-    assert installed.count(b"hook claude") == 4
+    assert installed.count(b"hook claude") == 5
     assert not init(ome, "--host", "claude")["hosts"][0]["changed"]
     assert path.read_bytes() == installed
     ome.run("uninstall", "--yes")
@@ -118,12 +118,31 @@ def test_without_consent_or_in_a_dry_run_nothing_is_written(ome):
     assert not any(ome.user.iterdir())
 
 
-def test_the_wizard_asks_for_each_host_and_the_model(ome):
+def test_the_wizard_asks_for_each_host_the_model_and_distilling(ome):
     paths = [write(ome, host, "{}") for host in FILES]
-    screen = ome.on_terminal("init", answers=["n", "", "n"])
+    screen = ome.on_terminal("init", answers=["n", "", "n", "y"])
     assert ["hook" in path.read_text() for path in paths] == [False, True]
     assert "run /hooks" in screen
     assert ome.json("config", "get", "recall.semantic") is False
+    assert ome.json("config", "get", "learn.distill") is True
+
+
+def test_yes_does_not_consent_to_distilling_and_init_names_what_it_could_import(ome):
+    (ome.repo() / "CLAUDE.md").write_text("- Never edit generated files.\n")
+    done = ome.json("init", "--host", "claude", "--no-model", "--yes")
+    assert done["distill"] is False and [each["imported"] for each in done["found"]] == [False]
+    ome.on_terminal("init", "--no-hosts", answers=["y"])
+    assert [card["rule"] for card in ome.json("review")] == ["Never edit generated files."]
+
+
+def test_hooks_installed_before_there_was_a_session_end_hook_are_still_sound(ome):
+    ome.run("init", "--host", "claude", "--no-model", "--yes")
+    settings = json.loads((path := ome.user / ".claude/settings.json").read_text())
+    del settings["hooks"]["SessionEnd"]
+    path.write_text(json.dumps(settings))
+    ome.run("doctor")
+    ome.run("config", "set", "learn.distill", "true")
+    assert "lacks OME's SessionEnd" in ome.run("doctor", code=1).stdout
 
 
 def test_init_goes_on_without_the_network(ome):
@@ -139,7 +158,7 @@ def test_doctor_finds_a_moved_command_and_init_cures_it(ome):
     path.write_text(path.read_text().replace(command, "/moved/ome hook claude"))
     assert "run `ome init` again" in ome.run("doctor", code=1).stdout
     init(ome)
-    assert ome.json("doctor")["ok"] and path.read_text().count("hook claude") == 4
+    assert ome.json("doctor")["ok"] and path.read_text().count("hook claude") == 5
 
 
 @pytest.mark.parametrize(
