@@ -34,6 +34,12 @@ _STEPS = {
         kind TEXT, card TEXT, other TEXT, reason TEXT, dismissed INTEGER DEFAULT 0,
         PRIMARY KEY (kind, card, other)) WITHOUT ROWID
     """,
+    4: """
+    CREATE TABLE current_tasks (worktree TEXT PRIMARY KEY, thread TEXT) WITHOUT ROWID;
+    CREATE TABLE held (session TEXT, agent TEXT, text TEXT, time REAL);
+    ALTER TABLE questions ADD COLUMN turn TEXT;
+    CREATE UNIQUE INDEX questions_by_turn ON questions (turn)
+    """,
 }
 PAUSE = "pause"
 _NEWS = "news"
@@ -102,7 +108,7 @@ class Journal(Database):
         return bool(self.rows("DELETE FROM told WHERE subject = ? RETURNING 1", _NEWS))
 
     def count_prompt(self, project: str, matched: bool) -> None:
-        self.rows("INSERT INTO questions VALUES (?, ?, ?)", time.time(), project, matched)
+        self.rows("INSERT INTO questions VALUES (?, ?, ?, NULL)", time.time(), project, matched)
 
     def count_call(self, provider: str) -> int:
         sql = "INSERT INTO model_calls VALUES (?, ?, '') RETURNING rowid"
