@@ -10,7 +10,7 @@ from typing import NoReturn
 from ome.errors import OmeError
 from ome.hosts.base import Host, Payload, bad_input, home_named_in, hooks_are_disabled
 from ome.hosts.event import Event, Reply
-from ome.hosts.registry import HOSTS
+from ome.hosts.registry import AUTO, HOSTS, sender_of
 from ome.library.home import Home
 
 MAX_INPUT_BYTES = 32 * 1024 * 1024
@@ -36,13 +36,15 @@ def _answer(arguments: Sequence[str]) -> bytes:
     event: Event | None = None
     reply, faults = Reply(), list[Exception]()
     try:
-        if host is None:
+        if host is None and AUTO not in arguments[:1]:
             raise OmeError(
                 "unknown_host",
                 f"a hook called `ome hook {' '.join(arguments[:1])}`, which is none of our hosts "
                 f"({', '.join(HOSTS)}). Another tool named ome may have left it; run `ome doctor`",
             )
-        event = host.parse(_read_payload())
+        payload = _read_payload()
+        host = host or sender_of(payload)
+        event = host.parse(payload)
         if event and (os.path.lexists(home.library) or _is_unusable(home) or _teaches(event)):
             from ome.hook.respond import respond
 

@@ -19,8 +19,9 @@ def at_prompt(memory: Memory, event: Event) -> Reply:
     # One transaction, so that a user hook and a project hook do not both inject a card.
     with journal.transaction():
         answer = question.answer(journal.in_context(event.conversation) if matched else ())
+        if not journal.count_prompt("".join(memory.place.projects[:1]), answer.matched, event.key):
+            return Reply()
         journal.record(event.conversation, [each.entry.id for each in answer.injected], event.kind)
-        journal.count_prompt("".join(memory.place.projects[:1]), answer.matched)
         if memory.settings["journal.store_prompts"]:
             journal.record_prompt(event.conversation, question.prompt.text)
         notices = [
@@ -42,7 +43,9 @@ def at_prompt(memory: Memory, event: Event) -> Reply:
 
 
 def _learn_from(question: Question, event: Event) -> str:
-    if event.conversation.agent:  # a subagent's prompt is another agent's words
+    if (
+        event.conversation.agent or not event.is_typed
+    ):  # a subagent's prompt is another agent's words
         return ""
     memory, words = question.memory, to_remember(event.prompt)
 

@@ -44,4 +44,8 @@ def _answer(memory: Memory, event: Event) -> Reply:
         return at_prompt(memory, event)
     from ome.hook.session import at_end, at_start
 
+    journal = memory.journal
+    # Two compactions can look alike, so what happened between them tells them apart.
+    if event.key and not journal.claim(f"{event.key} {journal.progress(event.conversation)}"):
+        return Reply()
     return at_end(memory, event) if event.kind == "end" else at_start(memory, event)

@@ -33,6 +33,8 @@ def before_tool(memory: Memory, event: Event) -> Reply:
             paused = journal.in_context(event.conversation, PAUSE)
             seen = {PAUSE: paused, "remind": journal.in_context(event.conversation)}
             due = [e for e in matched if e.id not in seen.get(_action(e), ())]
+            if due and not journal.claim(event.key):
+                return _repeat_blocks(memory, due)
             reply, told = _guard_reply(memory, due)
             for entry in told:  # one that waits for room is not recorded, so it stops the next try
                 journal.record(event.conversation, [entry.id], _action(entry))
@@ -43,6 +45,12 @@ def before_tool(memory: Memory, event: Event) -> Reply:
         memory.observer.warn(fault)
         reply, _ = _guard_reply(memory, [entry for entry in matched if _action(entry) == "block"])
     return reply
+
+
+def _repeat_blocks(memory: Memory, due: Sequence[Entry]) -> Reply:
+    """For a call that another hook has answered. A block must hold even if that answer is lost."""
+    reply, _ = _guard_reply(memory, [entry for entry in due if _action(entry) == "block"])
+    return Reply(denial=reply.denial)
 
 
 def _guard_reply(memory: Memory, due: Sequence[Entry]) -> tuple[Reply, list[Entry]]:

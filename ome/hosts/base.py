@@ -60,15 +60,18 @@ class Host:
         folder = text_field(payload, "cwd") or os.getcwd()
         transcript = text_field(payload, "transcript_path")
         event = Event(EVENTS[name], name, conversation, folder, folder, self.name, transcript)
+        turn = text_field(payload, "prompt_id") or text_field(payload, "turn_id")
         if event.kind == "prompt":
-            return event._replace(prompt=text_field(payload, "prompt", required=True))
+            return event._replace(prompt=text_field(payload, "prompt", required=True), id=turn)
         if event.kind != "tool":
-            return event._replace(reason=text_field(payload, "source"))
+            stand_in = name if "transcript_path" in payload else ""  # these have no id of their own
+            return event._replace(reason=text_field(payload, "source"), id=turn or stand_in)
         tool, arguments = text_field(payload, "tool_name"), payload.get("tool_input")
         if not isinstance(arguments, dict):
             raise bad_input("tool_input is not an object")
         script = text_field(arguments, "command") if tool == "Bash" else ""
-        return event._replace(script=script, files=self.files_edited(tool, arguments))
+        files, call = self.files_edited(tool, arguments), text_field(payload, "tool_use_id")
+        return event._replace(script=script, files=files, id=call)
 
     def files_edited(self, tool: str, arguments: Payload) -> tuple[str, ...]:
         raise NotImplementedError

@@ -19,6 +19,17 @@ class Event(NamedTuple):
     prompt: str = ""
     script: str = ""  # a shell command about to run
     files: tuple[str, ...] = ()  # about to be edited
+    id: str = ""  # the same for every hook that the host runs for this event; empty if unknown
+    is_typed: bool = True  # the prompt is the user's own words, and so can teach
+
+    @property
+    def key(self) -> str:
+        """An id alone is not enough: a message typed in mid-turn shares the turn's."""
+        if not self.id:
+            return ""
+        content = "".join((self.reason, self.prompt, self.script, *self.files)).encode()
+        checksum = int.from_bytes(content) % 1_000_000_007  # hashlib is too slow to import
+        return f"{' '.join(self.conversation)} {self.kind} {self.id} {checksum}"
 
 
 class Reply(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ome.errors import OmeError
 from ome.hosts import splice
-from ome.hosts.registry import HOSTS
+from ome.hosts.registry import AUTO, HOSTS
 from ome.library.disk import read_bytes
 
 
@@ -36,7 +36,7 @@ class Hook(NamedTuple):
 
     @property
     def is_ours(self) -> bool:
-        return any(word in HOSTS for word in self.ome_arguments[:1])
+        return any(word in (*HOSTS, AUTO) for word in self.ome_arguments[:1])
 
 
 class HooksFile:

@@ -43,6 +43,9 @@ _STEPS = {
 }
 PAUSE = "pause"
 _NEWS = "news"
+_CLAIM_SECONDS = 10  # a host starts all its hooks for an event together
+_HOLD_SECONDS = 7 * 24 * 3600
+_OWN_CLAIMS: set[str] = set()
 
 
 class Conversation(NamedTuple):
@@ -107,8 +110,47 @@ class Journal(Database):
     def take_news(self) -> bool:
         return bool(self.rows("DELETE FROM told WHERE subject = ? RETURNING 1", _NEWS))
 
-    def count_prompt(self, project: str, matched: bool) -> None:
-        self.rows("INSERT INTO questions VALUES (?, ?, ?, NULL)", time.time(), project, matched)
+    def count_prompt(self, project: str, matched: bool, turn: str = "") -> bool:
+        """False if another hook has counted this turn, and so has answered it."""
+        sql = "INSERT OR IGNORE INTO questions VALUES (?, ?, ?, ?) RETURNING 1"
+        return _won(turn, self.rows(sql, time.time(), project, matched, turn or None))
+
+    def claim(self, event_key: str) -> bool:
+        """False if another hook has just taken this event: OME may be installed twice."""
+        if not event_key:
+            return True
+        now, subject = time.time(), f"claim {event_key}"
+        stale = "DELETE FROM told WHERE subject GLOB 'claim *' AND abs(time - ?) > ?"
+        self.rows(stale, now, _CLAIM_SECONDS)
+        sql = "INSERT OR IGNORE INTO told VALUES (?, ?) RETURNING 1"
+        return _won(subject, self.rows(sql, subject, now))
+
+    def progress(self, conversation: Conversation) -> int:
+        """A number that grows as prompts and tool calls bring cards."""
+        sql = (
+            "SELECT count(*) FROM deliveries WHERE session = ? AND agent = ?"
+            " AND occasion IN ('prompt', 'pause', 'remind', 'block')"
+        )
+        return int(self.value(sql, *conversation))
+
+    def hold(self, conversation: Conversation, text: str) -> None:
+        """Keep context for a host that cannot take it at this event."""
+        self.rows("DELETE FROM held WHERE time < ?", time.time() - _HOLD_SECONDS)
+        self.rows("INSERT INTO held VALUES (?, ?, ?, ?)", *conversation, text, time.time())
+
+    def take_held(self, conversation: Conversation, budget: int) -> str:
+        """The oldest texts that fit in `budget` bytes, and at least one. The rest wait."""
+        sql = "SELECT rowid, text FROM held WHERE session = ? AND agent = ? ORDER BY rowid"
+        if not self.rows(sql, *conversation):  # the usual case needs no lock
+            return ""
+        taken: list[str] = []
+        with self.transaction():
+            for row, text in self.rows(sql, *conversation):
+                if taken and len("\n".join([*taken, text]).encode()) > budget:
+                    break
+                taken.append(text)
+                self.rows("DELETE FROM held WHERE rowid = ?", row)
+        return "\n".join(taken)
 
     def count_call(self, provider: str) -> int:
         sql = "INSERT INTO model_calls VALUES (?, ?, '') RETURNING rowid"
@@ -124,3 +166,10 @@ class Journal(Database):
 
     def last_call_fault(self) -> str:
         return self.value("SELECT fault FROM model_calls ORDER BY rowid DESC LIMIT 1") or ""
+
+
+def _won(claim: str, inserted: Sequence[object]) -> bool:
+    """A hook that starts over after repairing the index must not lose to its own first try."""
+    if inserted:
+        _OWN_CLAIMS.add(claim)
+    return claim in _OWN_CLAIMS
