@@ -20,6 +20,7 @@ SKILLS = sorted(path.name for path in (PLUGIN / "skills").iterdir())
 INSTALL_VERBS = {"claude": "install", "codex": "add"}
 ON_PATH = {"path": os.path.dirname(OME)}
 ALWAYS_RULE = "Answer in British English."
+ASKED_RULE = "Round each line before summing."
 CARDS = [
     {"rule": UV_RULE, "triggers": ["Python dependency"]},
     {"rule": ALWAYS_RULE, "title": "Spelling", "always": True},
@@ -67,14 +68,23 @@ def test_claude_code_finds_nothing_to_warn_of(ome, folder):
     plugin_command(Client(ome, "claude"), "validate", "--strict", folder)
 
 
-def test_the_installed_plugin_brings_cards_guards_and_skills(ome, client):
+def test_the_installed_plugin_brings_cards_guards_skills_and_tools(ome, client):
     assert not [*ome.user.rglob(".venv"), *ome.user.rglob("node_modules")]
-    ome.load(*CARDS)
-    step = {"write": {"path": "a.marker", "content": "x\n"}}
-    first, second = client.ask(RELATED, step, **ON_PATH)
+    ome.env["OME_HOME"] = str(ome.folder / "moved")
+    ome.load(*CARDS, {"rule": ASKED_RULE, "key": "rounding"})
+    tool, arguments = "mcp__plugin_ome_ome__show", {"ref": "rounding"}
+    if client.host == "claude":
+        client.flags += ["--allowedTools", tool]
+    else:  # Codex does not otherwise wait for a server, and a scripted model answers at once
+        client.flags += ["-c", "mcp_optional_startup_grace_ms=30000"]
+        tool, arguments = "exec", f"text(await tools.mcp__ome__show({json.dumps(arguments)}))"
+    steps = [{"write": {"path": "a.marker", "content": "x\n"}}, {"tool": tool, "input": arguments}]
+    moved = f"OME_HOME={ome.env['OME_HOME']}"
+    first, second, third = client.ask(RELATED, *steps, env=moved, **ON_PATH)
     assert first.count(UV_RULE) == 1
     assert [name for name in SKILLS if f"ome:{name}" not in first] == []
     assert GUARD_RULE in second and not (ome.cwd / "a.marker").exists()
+    assert ASKED_RULE not in second and ASKED_RULE in third
 
 
 def test_with_init_as_well_a_card_arrives_once_and_a_prompt_counts_once(ome, client):
