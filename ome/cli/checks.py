@@ -4,18 +4,16 @@ import os
 import shutil
 import stat
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from ome.cli.terminal import Terminal, counted, opened
 from ome.errors import OmeError
-from ome.hosts import installer
-from ome.hosts.base import EVENTS, Host, home_named_in, hooks_are_disabled
-from ome.hosts.hooks_file import HooksFile
-from ome.hosts.proof import prove
+from ome.hosts.base import Host, hooks_are_disabled
 from ome.hosts.registry import HOSTS
+from ome.hosts.wiring import Findings, Level, check_wiring
 from ome.learn.distilling import Distiller
 from ome.learn.providers import choose_provider
 from ome.library.checkouts import current_repo
@@ -31,8 +29,6 @@ from ome.privacy.inert import one_line
 from ome.recall.download import download_model, is_intact
 from ome.recall.model import find_model, model_folder
 
-Level = Literal["ok", "warning", "fault"]
-Findings = Iterator[tuple[Level, str]]
 UNSOUND_CURE = "such files are never recalled; undo the commit that changed them, with git"
 
 
@@ -52,7 +48,7 @@ def run_checks(home: Home, repair: bool, call_model: bool) -> list[Check]:
         "journal": _journal,
         "pools": _pools,
         "distil": partial(_distilling, call_model),
-        **{host.name: partial(_hooks, host) for host in HOSTS.values()},
+        **{host.name: partial(_host, host) for host in HOSTS.values()},
         "command": _command,
         "log": _log,
     }
@@ -180,38 +176,8 @@ def _distilling(call_model: bool, _home: Home, _repair: bool) -> Findings:
             yield ("warning", fault) if fault else ("ok", proof)
 
 
-def _hooks(host: Host, home: Home, repair: bool) -> Findings:
-    cure, connected = f"run `ome init --host {host.name}`", False
-    for path in installer.possible_files(host, home, current_repo()):
-        file = HooksFile(path)
-        if foreign := [hook for hook in file.hooks() if hook.ome_arguments and not hook.is_ours]:
-            clash = "belongs to another tool named ome (Oh My Experience), and does nothing here"
-            advice = "remove it, or give it that tool's full path"
-            yield "fault", f"`{foreign[0].command}` in {path} {clash}; {advice}"
-        ours = {hook.event: hook for hook in file.ours()}
-        expected = installer.was_installed(home, path) and os.path.isdir(os.path.dirname(path))
-        if not (ours or expected):
-            continue
-        connected = True
-        cure_here = cure if path == host.hooks_file() else cure[:-1] + " --project` in that repo"
-        needed = [e for e in EVENTS if EVENTS[e] != "end" or load_settings(home)["learn.distill"]]
-        if missing := [event for event in needed if event not in ours]:
-            yield "fault", f"{path} lacks OME's {', '.join(missing)} hook; {cure_here}"
-            continue
-        for command in {hook.command for hook in ours.values()}:
-            prove(command)
-        read = Home.locate(home_named_in(ours["UserPromptSubmit"].ome_arguments))
-        if os.path.realpath(read.root) != os.path.realpath(home.root):
-            yield (
-                "fault",
-                f"the hooks in {path} read {read.root}; set OME_HOME to it, or {cure_here}",
-            )
-        positions = {event: (ours[event].group, ours[event].position) for event in needed}
-        if obstacle := host.why_hooks_are_off(path, positions):
-            yield "warning" if obstacle == host.after_install else "fault", obstacle
-        yield "ok", f"the hooks in {path} recalled a test card"
-    if not connected and host in installer.found_hosts():
-        yield "warning", f"{host.title} is not connected; {cure}"
+def _host(host: Host, home: Home, _repair: bool) -> Findings:
+    return check_wiring(host, home, current_repo())
 
 
 def _command(_home: Home, _repair: bool) -> Findings:

@@ -10,8 +10,8 @@ from ome.cards.sshsig import fingerprint, public_key_line
 from ome.cli.checks import UNSOUND_CURE, run_checks
 from ome.cli.terminal import Json, Terminal, counted, emit, fail_with, opened
 from ome.errors import OmeError
-from ome.hosts.hooks_file import HooksFile
-from ome.hosts.installer import possible_files
+from ome.hosts.base import Host
+from ome.hosts.installer import open_all
 from ome.hosts.registry import HOSTS
 from ome.library.home import Home
 from ome.library.keys import machine_key
@@ -40,11 +40,8 @@ def status(as_json: Json = False) -> None:
             "daily_cap": settings["learn.daily_calls"],
         }
         pools, inbox = [pool.source for pool in memory.pools], len(waiting(memory))
-    hosts = [
-        host.name
-        for host in HOSTS.values()
-        if any(_is_connected(path) for path in possible_files(host, home, place.root or None))
-    ]
+    parts = {host.name: _installed(host, home, place.root or None) for host in HOSTS.values()}
+    hosts = [name for name in parts if "hooks" in parts[name]]
     project = next(iter(place.projects), None)
     document = {
         "version": __version__,
@@ -54,6 +51,7 @@ def status(as_json: Json = False) -> None:
         "cards_here": here,
         "semantic": semantic,
         "hosts": hosts,
+        "mcp_hosts": [name for name in parts if "mcp" in parts[name]],
         "pools": pools,
         "inbox": inbox,
         "distilling": distilling,
@@ -127,9 +125,10 @@ def key(as_json: Json = False) -> None:
     emit(as_json, document, document.values())
 
 
-def _is_connected(path: str) -> bool:
-    try:
-        return bool(HooksFile(path).ours())
-    except OmeError as fault:
+def _installed(host: Host, home: Home, project_root: str | None) -> set[str]:
+    files, faults = open_all(host, home, project_root)
+    for fault in faults:
         Terminal().warn(fault)
-        return False
+    if not faults and host.has_plugin():
+        return {"hooks", "mcp"}
+    return {file.part for file in files if file.has_ours()}

@@ -1,7 +1,7 @@
 """Commands that connect OME to agents: init and uninstall."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Any
 
 import typer
@@ -22,9 +22,9 @@ from ome.cli.terminal import (
 from ome.errors import ModelError, OmeError
 from ome.hosts import installer
 from ome.hosts.base import Host
-from ome.hosts.hooks_file import HooksFile
 from ome.hosts.proof import prove
 from ome.hosts.registry import HOSTS
+from ome.hosts.settings_file import SettingsFile
 from ome.learn.transcripts.reading import usual_places
 from ome.library.checkouts import current_repo
 from ome.library.config import load_settings, save_setting
@@ -33,17 +33,17 @@ from ome.recall.download import download_model, is_intact
 
 commands = typer.Typer()
 Hosts = Annotated[
-    list[str] | None, typer.Option("--host", metavar="H", help=f"{' or '.join(HOSTS)}. Repeatable.")
+    list[str] | None, typer.Option("--host", metavar="H", help=f"{', '.join(HOSTS)}. Repeatable.")
 ]
 
 
 @commands.command()
 def init(
     host: Hosts = None,
-    no_hosts: Annotated[bool, typer.Option("--no-hosts", help="Install no hooks.")] = False,
+    no_hosts: Annotated[bool, typer.Option("--no-hosts", help="Connect no agent.")] = False,
     no_model: Annotated[bool, typer.Option("--no-model", help="Recall on words alone.")] = False,
     model_dir: Annotated[str, typer.Option(metavar="DIR", help="Use the model kept here.")] = "",
-    project: Annotated[bool, typer.Option("--project", help="Hooks for this repo only.")] = False,
+    project: Annotated[bool, typer.Option("--project", help="For this repo only.")] = False,
     distill: Annotated[
         bool | None,
         typer.Option("--distill/--no-distill", help="Let your agent's model draft lessons."),
@@ -60,7 +60,7 @@ def init(
     root = current_repo() if project else None
     if project and not root:
         raise OmeError("no_project", "--project needs a git repo; run it inside one")
-    plans = [installer.plan_install(each, home, root) for each in hosts]
+    plans, unreadable = installer.plan_each(hosts, home, root)
     settings = load_settings(home)
     chosen: dict[str, object] = {"recall.semantic": False} if no_model else {}
     if folder:
@@ -70,31 +70,31 @@ def init(
         wanted["recall.semantic"] and not wanted["recall.model_dir"] and not is_intact(home.model)
     )
     if dry_run:
-        lines = [f"Would add {p.host.title}'s hooks to {p.file.path}." for p in plans if p.changes]
+        lines = [f"Would add {p.host.title}'s {_listed(p.edited)}." for p in plans if p.edited]
         lines += ["Would download the model (23 MB)."] if fetch else []
         document = {"dry_run": True, "hosts": list(map(_plan_json, plans)), "download": fetch}
-        emit(as_json, document, lines or ["Would change no agent's settings."])
+        _finish(as_json, document, lines or ["Would change no agent's settings."], unreadable)
         return
 
     if interactive() and not yes:
-        plans = [plan for plan in plans if not plan.changes or _agrees_to(plan)]
+        plans = [plan for plan in plans if not plan.edited or _agrees_to(plan)]
         if fetch and not ask("Download a 23 MB model, to match on meaning too?", default=True):
             fetch, chosen = False, {"recall.semantic": False}
         if plans and distill is None and not settings["learn.distill"]:
             distill = _agrees_to_distilling(settings["learn.daily_calls"])
-    elif edited := [plan.file.path for plan in plans if plan.changes]:
-        require_consent(f"add hooks to {' and '.join(edited)}", yes)
+    elif edited := [file for plan in plans for file in plan.edited]:
+        require_consent(f"add {_listed(edited)}", yes)
     # --yes is not enough for this: it spends the user's quota, and scripts may not expect that.
     chosen |= {} if distill is None else {"learn.distill": distill}
     semantic = _set_up_home(home, chosen, fetch)
     distilling = load_settings(home)["learn.distill"]
     for plan in plans:
-        prove(plan.command)  # first, so that a command that does not work is never left behind
+        prove(plan.host, plan.command)  # first, so that a broken command is never left behind
         installer.install(home, plan)
     document = {"home": home.root, "semantic": semantic, "hosts": list(map(_plan_json, plans))}
     found = offer_imports(current_repo(), interactive() and not yes)
     report = _init_lines(home, semantic, distilling, plans, bool(hosts or no_hosts))
-    emit(as_json, document | {"distill": distilling, "found": found}, report)
+    _finish(as_json, document | {"distill": distilling, "found": found}, report, unreadable)
 
 
 @commands.command()
@@ -104,20 +104,18 @@ def uninstall(
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Take OME's hooks out again. The cards stay."""
+    """Take OME's hooks and MCP server out again. The cards stay."""
     if host and purge:
         raise typer.BadParameter("--purge removes OME from every host, so leave out --host")
     home = Home.locate()
-    files, unreadable = [], []
-    for each in _named(host) or HOSTS.values():
-        for path in installer.possible_files(each, home, current_repo()):
-            try:
-                files.append(HooksFile(path))
-            except OmeError as fault:
-                unreadable.append(fault)
+    opened_files = [
+        installer.open_all(h, home, current_repo()) for h in _named(host) or HOSTS.values()
+    ]
+    files = [file for readable, _ in opened_files for file in readable]
+    unreadable = [fault for _, faults in opened_files for fault in faults]
     purge = purge and not unreadable  # the receipts are needed to finish the job
-    holding = [file.path for file in files if file.ours()]
-    actions = [f"remove OME's hooks from {' and '.join(holding)}"] if holding else []
+    holding = [file for file in files if file.has_ours()]
+    actions = [f"remove OME's {_listed(holding, 'from')}"] if holding else []
     actions += [f"delete every card and the key in {home.root}"] if purge else []
     if actions:
         require_consent(", and ".join(actions), yes)
@@ -125,18 +123,28 @@ def uninstall(
         installer.uninstall(home, file)
     if purge:
         home.purge()
-    lines = [f"Removed OME's hooks from {path}." for path in holding] or [
-        "No hooks were installed."
-    ]
+    lines = [f"Removed OME's {file.what} from {file.path}." for file in holding]
+    lines = lines or ["No hooks were installed."]
     lines.append("Deleted the cards and the key." if purge else f"Your cards stay in {home.root}.")
-    document = {"removed": holding, "purged": purge}
-    if unreadable:
-        fail_with(as_json, document, lines, unreadable[0])
+    hooks, servers = ([f.path for f in holding if f.part == part] for part in ("hooks", "mcp"))
+    document = {"removed": hooks, "removed_mcp": servers, "purged": purge}
+    _finish(as_json, document, lines, unreadable)
+
+
+def _finish(
+    as_json: bool, document: dict[str, Any], lines: Iterable[str], faults: Sequence[OmeError]
+) -> None:
+    if faults:
+        fail_with(as_json, document, lines, OmeError(faults[0].code, "; ".join(map(str, faults))))
     emit(as_json, document, lines)
 
 
+def _listed(files: Sequence[SettingsFile], preposition: str = "to") -> str:
+    return " and ".join(f"{file.what} {preposition} {file.path}" for file in files)
+
+
 def _agrees_to(plan: installer.Plan) -> bool:
-    return ask(f"Connect {plan.host.title}, by adding hooks to {plan.file.path}?", default=True)
+    return ask(f"Connect {plan.host.title}, by adding {_listed(plan.edited)}?", default=True)
 
 
 def _agrees_to_distilling(daily_calls: int) -> bool:
@@ -173,13 +181,18 @@ def _init_lines(
     yield f"Your cards live in {home.root}."
     yield f"Recall matches on {'words and meaning' if semantic else 'words alone'}."
     for plan in plans:
-        yield f"{plan.host.title}: hooks are in {plan.file.path}, and recalled a test card."
-        if plan.file.path != plan.host.hooks_file():
-            yield "  That file holds a path of this machine, so keep it out of git."
+        yield f"{plan.host.title}: hooks are in {plan.hooks.path}, and recalled a test card."
+        if plan.servers.is_taken():
+            yield f"  {plan.servers.path} already has an MCP server named ome, which stays."
+            yield "  To have OME's there instead, remove that one and run `ome init` again."
+        else:
+            yield f"  The MCP server is in {plan.servers.path}."
+        if plan.project_root:
+            yield "  Those files hold a path of this machine, so keep them out of git."
         if plan.host.after_install:
             yield f"  {plan.host.after_install}."
     if not hosts_settled:
-        yield "Found no agent. Name one with `ome init --host claude` or `--host codex`."
+        yield f"Found no agent. Name one with `ome init --host H`: {', '.join(HOSTS)}."
     if plans and not distilling:
         yield "To have your agent's model draft lessons after a session: ome init --distill"
     if usual_places():
@@ -188,8 +201,9 @@ def _init_lines(
 
 
 def _plan_json(plan: installer.Plan) -> dict[str, Any]:
-    where = {"host": plan.host.name, "path": plan.file.path, "command": plan.command}
-    return where | {"changed": plan.changes, "next": plan.host.after_install}
+    where = {"host": plan.host.name, "path": plan.hooks.path, "command": plan.command}
+    where |= {"mcp_path": plan.servers.path}
+    return where | {"changed": bool(plan.edited), "next": plan.host.after_install}
 
 
 def _named(names: Sequence[str] | None) -> list[Host]:

@@ -10,7 +10,7 @@ from typing import NoReturn
 from ome.errors import OmeError
 from ome.hosts.base import Host, Payload, bad_input, home_named_in, hooks_are_disabled
 from ome.hosts.event import Event, Reply
-from ome.hosts.registry import AUTO, HOSTS, sender_of
+from ome.hosts.sender import AUTO, NAMES, load_host, sender_of
 from ome.library.home import Home
 
 MAX_INPUT_BYTES = 32 * 1024 * 1024
@@ -32,7 +32,7 @@ def _answer(arguments: Sequence[str]) -> bytes:
     if hooks_are_disabled():
         return b""
     home = Home.locate(home_named_in(arguments))
-    host = HOSTS.get(arguments[0]) if arguments else None
+    host = load_host(arguments[0]) if arguments and arguments[0] in NAMES else None
     event: Event | None = None
     reply, faults = Reply(), list[Exception]()
     try:
@@ -40,7 +40,7 @@ def _answer(arguments: Sequence[str]) -> bytes:
             raise OmeError(
                 "unknown_host",
                 f"a hook called `ome hook {' '.join(arguments[:1])}`, which is none of our hosts "
-                f"({', '.join(HOSTS)}). Another tool named ome may have left it; run `ome doctor`",
+                f"({', '.join(NAMES)}). Another tool named ome may have left it; run `ome doctor`",
             )
         payload = _read_payload()
         host = host or sender_of(payload)
@@ -61,7 +61,7 @@ def _answer(arguments: Sequence[str]) -> bytes:
 
 def _teaches(event: Event) -> bool:
     """A first lesson is the only thing for which a hook starts a library."""
-    if event.kind != "prompt":
+    if event.kind != "prompt" or not event.is_typed:
         return False
     from ome.learn.noticing import is_correction, to_remember
 

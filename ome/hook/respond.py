@@ -24,16 +24,31 @@ def respond(home: Home, event: Event, faults: list[Exception]) -> Reply:
 
     def attempt() -> Reply:
         with open_memory(home, event.project_folder, observer) as memory:
-            if event.kind not in ("tool", "end") and (problems := memory.index.problems()):
+            if event.kind not in ("tool", "result", "end") and (
+                problems := memory.index.problems()
+            ):
                 message = f"skipped {problems[0]}; `ome verify` lists every such file"
                 observer.warn(OmeError("unsound", message))
-            return _answer(memory, event)
+            reply = _answer(memory, event)
+            return _relay(memory, event, reply) if event.holds or event.releases else reply
 
     return healing(home, observer, attempt)
 
 
+def _relay(memory: Memory, event: Event, reply: Reply) -> Reply:
+    """Carries context from an event that cannot deliver it to a later one that can."""
+    if event.holds and reply.context:
+        memory.journal.hold(event.conversation, reply.context)
+    if event.releases:
+        held = memory.journal.take_held(event.conversation, memory.settings["recall.budget"])
+        return reply._replace(context="\n".join(filter(None, [held, reply.context])))
+    return reply
+
+
 def _answer(memory: Memory, event: Event) -> Reply:
     """Each event imports only its own code."""
+    if event.kind == "result":
+        return Reply()
     if event.kind == "tool":
         from ome.hook.tool import before_tool
 

@@ -3,11 +3,14 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ome.errors import OmeError
 from ome.hosts.event import Event, Kind, Reply
 from ome.library.journal import Conversation
+
+if TYPE_CHECKING:  # files are opened through late imports, which a hook never pays for
+    from ome.hosts.settings_file import HookHolder, ServerHolder
 
 EVENTS: dict[str, Kind] = {
     "SessionStart": "start",
@@ -27,6 +30,7 @@ class Host:
     project_file: str
     tools: str  # a matcher for the tools that run commands or edit files
     after_install = ""
+    events: Mapping[str, Kind] = EVENTS
 
     def folder(self) -> str:
         return os.environ.get(self.folder_variable) or os.path.expanduser(f"~/.{self.name}")
@@ -35,6 +39,28 @@ class Host:
         if project_root:
             return os.path.join(project_root, f".{self.name}", self.project_file)
         return os.path.abspath(os.path.join(self.folder(), self.user_file))
+
+    def servers_file(self, project_root: str | None = None) -> str:
+        """Where its MCP servers are listed."""
+        raise NotImplementedError
+
+    def open_hooks(self, path: str) -> "HookHolder":
+        from ome.hosts.hooks_file import HooksFile
+
+        return HooksFile(path, self.hook_groups)
+
+    def open_servers(self, path: str) -> "ServerHolder":
+        from ome.hosts.servers_file import ServersFile
+
+        return ServersFile(path)
+
+    def has_plugin(self) -> bool:
+        """Whether the user enabled hooks/ with the host's own plugin command."""
+        return False
+
+    def trial(self, prompt: str) -> list[Payload]:
+        """The events that take a prompt's cards to the model."""
+        return [{"hook_event_name": "UserPromptSubmit", "prompt": prompt}]
 
     def hook_groups(self, command: str) -> dict[str, dict[str, Any]]:
         # Codex forgets its trust in an entry that changes in any way, so keep these stable.
@@ -47,7 +73,7 @@ class Host:
 
     def why_hooks_are_off(self, path: str, positions: Mapping[str, tuple[int, int]]) -> str:
         """What keeps the host from running the hooks at these positions, with its cure."""
-        raise NotImplementedError
+        return ""
 
     def parse(self, payload: Payload) -> Event | None:
         """None for an event that needs no answer."""
@@ -66,9 +92,7 @@ class Host:
         if event.kind != "tool":
             stand_in = name if "transcript_path" in payload else ""  # these have no id of their own
             return event._replace(reason=text_field(payload, "source"), id=turn or stand_in)
-        tool, arguments = text_field(payload, "tool_name"), payload.get("tool_input")
-        if not isinstance(arguments, dict):
-            raise bad_input("tool_input is not an object")
+        tool, arguments = text_field(payload, "tool_name"), object_field(payload, "tool_input")
         script = text_field(arguments, "command") if tool == "Bash" else ""
         files, call = self.files_edited(tool, arguments), text_field(payload, "tool_use_id")
         return event._replace(script=script, files=files, id=call)
@@ -83,7 +107,11 @@ class Host:
             denial = {"permissionDecision": "deny", "permissionDecisionReason": reply.denial}
             said = denial if reply.denial else {"additionalContext": reply.context}
             answer["hookSpecificOutput"] = {"hookEventName": event.name, **said}
-        return json.dumps(answer, ensure_ascii=False).encode() + b"\n" if answer else b""
+        return as_answer(answer)
+
+
+def as_answer(fields: Payload) -> bytes:
+    return json.dumps(fields, ensure_ascii=False).encode() + b"\n" if fields else b""
 
 
 def hooks_are_disabled() -> bool:
@@ -102,6 +130,12 @@ def text_field(payload: Payload, name: str, *, required: bool = False) -> str:
     if not isinstance(value, str):
         raise bad_input(f"{name} is not text")
     return value.encode(errors="replace").decode()  # JSON can carry half of an emoji
+
+
+def object_field(payload: Payload, name: str) -> Payload:
+    if not isinstance(value := payload.get(name), dict):
+        raise bad_input(f"{name} is not an object")
+    return value
 
 
 def bad_input(cause: str) -> OmeError:

@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping
 
 from ome.hosts.base import Host, Payload, text_field
 from ome.hosts.event import Event
+from ome.library.disk import read_bytes
 
 _EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 
@@ -17,6 +19,15 @@ class Claude(Host):
     user_file = "settings.json"
     project_file = "settings.local.json"  # the command holds a path of this machine
     tools = "|".join(["Bash", *_EDIT_TOOLS])
+
+    def servers_file(self, project_root: str | None = None) -> str:
+        if project_root:
+            return os.path.join(project_root, ".mcp.json")
+        folder = os.environ.get(self.folder_variable) or os.path.expanduser("~")
+        return os.path.abspath(os.path.join(folder, ".claude.json"))
+
+    def has_plugin(self) -> bool:
+        return bool(re.search(rb'"ome@[^"]+"\s*:\s*true', read_bytes(self.hooks_file()) or b""))
 
     def parse(self, payload: Payload) -> Event | None:
         if "cursor_version" in payload:  # Cursor runs these hooks too, with another contract
@@ -37,3 +48,6 @@ class Claude(Host):
         with open(path, "rb") as file:
             disabled = json.load(file).get("disableAllHooks")
         return f"disableAllHooks is set; remove it from {path}" if disabled else ""
+
+
+HOST = Claude()

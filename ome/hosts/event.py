@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from ome.library.journal import Conversation
 
-Kind = Literal["start", "subagent", "prompt", "tool", "end"]
+Kind = Literal["start", "subagent", "prompt", "tool", "result", "end"]
 
 
 class Event(NamedTuple):
@@ -21,6 +21,8 @@ class Event(NamedTuple):
     files: tuple[str, ...] = ()  # about to be edited
     id: str = ""  # the same for every hook that the host runs for this event; empty if unknown
     is_typed: bool = True  # the prompt is the user's own words, and so can teach
+    holds: bool = False  # the host cannot keep context given now, so the journal does
+    releases: bool = False  # what the journal holds goes with this reply
 
     @property
     def key(self) -> str:

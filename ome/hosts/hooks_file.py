@@ -1,101 +1,90 @@
 """A host's hooks file: finding, adding and removing our entries, and touching nothing else."""
 
-import json
-import os
 import shlex
-from collections.abc import Collection, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
-from ome.errors import OmeError
 from ome.hosts import splice
-from ome.hosts.registry import AUTO, HOSTS
-from ome.library.disk import read_bytes
+from ome.hosts.settings_file import Hook, HookHolder, JsonFile, Receipt
 
 
-class Hook(NamedTuple):
-    event: str
-    group: int
-    position: int
-    command: str
+class HooksFile(JsonFile, HookHolder):
+    """Each event has a list of groups, and each group a list of hooks."""
 
-    @property
-    def route(self) -> splice.Route:
-        return ["hooks", self.event, self.group, "hooks", self.position]
-
-    @property
-    def ome_arguments(self) -> list[str]:
-        """What follows `ome hook`, whichever tool named ome that is."""
-        try:
-            words = shlex.split(self.command)
-        except ValueError:  # so it is no line that we wrote
-            return []
-        for at, word in enumerate(words):
-            if os.path.basename(word) in ("ome", "ome.exe") and words[at + 1 : at + 2] == ["hook"]:
-                return words[at + 2 :]
-        return []
-
-    @property
-    def is_ours(self) -> bool:
-        return any(word in (*HOSTS, AUTO) for word in self.ome_arguments[:1])
-
-
-class HooksFile:
-    def __init__(self, path: str) -> None:
-        self.path = path
-        data = read_bytes(path)
-        self.exists = data is not None
-        try:
-            self.original = (data or b"").decode()
-            self.text = self.original if self.original.strip("\ufeff \t\r\n") else "{}\n"
-            list(self.hooks())
-        except (ValueError, AttributeError, TypeError) as error:
-            cause = error if isinstance(error, ValueError) else "its hooks have an unknown shape"
-            raise OmeError(
-                "bad_host_settings", f"cannot read {path} ({cause}), so it is left alone; fix it"
-            ) from None
-
-    @property
-    def content(self) -> dict[str, Any]:
-        parsed: dict[str, Any] = json.loads(self.text.removeprefix("\ufeff"))
-        return parsed
+    def __init__(self, path: str, groups_for: Callable[[str], Mapping[str, Any]]) -> None:
+        self._groups_for = groups_for
+        super().__init__(path)
 
     def hooks(self) -> Iterator[Hook]:
         for event, groups in self.content.get("hooks", {}).items():
             if not isinstance(groups, list):
                 raise ValueError(f"hooks.{event} is not a list")
             for group_at, group in enumerate(groups):
-                for at, hook in enumerate(group.get("hooks", [])):
+                for at, hook in enumerate(self._members(group)):
                     yield Hook(event, group_at, at, str(hook.get("command", "")))
 
-    def ours(self) -> list[Hook]:
-        return [hook for hook in self.hooks() if hook.is_ours]
+    def notes(self) -> Receipt:
+        """The empty containers that are the user's own, and so stay when our entries go."""
+        if (events := self.content.get("hooks")) == {}:
+            return {"keep": ["hooks"]}
+        return {"keep": [name for name, groups in (events or {}).items() if not groups]}
 
-    def empty_containers(self) -> list[str]:
-        """Those that are the user's own, and so stay when our entries go."""
-        if self.content.get("hooks") == {}:
-            return ["hooks"]
-        return [name for name, groups in self.content.get("hooks", {}).items() if not groups]
-
-    def add(self, groups: Mapping[str, Any], command: str) -> None:
+    def add(self, words: Sequence[str]) -> None:
         """An entry that is there keeps its place, because Codex's trust depends on places."""
+        command = shlex.join(words)
         if "hooks" not in self.content:
             self.text = splice.append(self.text, [], {}, "hooks")
-        for event, group in groups.items():
+        for event, group in self._groups_for(command).items():
             present = [hook for hook in self.ours() if hook.event == event]
             for hook in present:
                 if hook.command != command:
-                    self.text = splice.replace(self.text, [*hook.route, "command"], command)
+                    self.text = splice.replace(self.text, [*self._route(hook), "command"], command)
             if event not in self.content["hooks"]:
                 self.text = splice.append(self.text, ["hooks"], [group], event)
             elif not present:
                 self.text = splice.append(self.text, ["hooks", event], group)
 
-    def remove_ours(self, keep: Collection[str]) -> None:
-        """Also removes each container that this empties, except those named in `keep`."""
+    def remove_ours(self, receipt: Receipt) -> None:
+        """Also removes each container that this empties, except those that were there before."""
+        keep = receipt.get("keep", [])
         for hook in reversed(self.ours()):
-            events, route = self.content["hooks"], hook.route
-            if len(events[hook.event][hook.group]["hooks"]) == 1:
+            events, route = self.content["hooks"], self._route(hook)
+            if len(self._members(events[hook.event][hook.group])) == 1:
                 route = route[:3]
                 if len(events[hook.event]) == 1 and hook.event not in keep:
                     route = route[: 1 if len(events) == 1 and "hooks" not in keep else 2]
             self.text = splice.remove(self.text, route)
+
+    def _members(self, group: Any) -> Sequence[Any]:
+        members: Sequence[Any] = group.get("hooks", [])
+        return members
+
+    def _route(self, hook: Hook) -> splice.Route:
+        return ["hooks", hook.event, hook.group, "hooks", hook.position]
+
+
+class FlatHooksFile(HooksFile):
+    """Each event has a list of hooks, and the file states its version."""
+
+    allows_comments = True
+
+    def notes(self) -> Receipt:
+        return {**super().notes(), "made_version": "version" not in self.content}
+
+    def add(self, words: Sequence[str]) -> None:
+        if "version" not in self.content:
+            self.text = splice.append(self.text, [], 1, "version")
+        super().add(words)
+
+    def remove_ours(self, receipt: Receipt) -> None:
+        super().remove_ours(receipt)
+        # Hooks that the user has since added to a file of our making need its version.
+        is_needed = receipt.get("made_file") and any(self.hooks())
+        if receipt.get("made_version") and "version" in self.content and not is_needed:
+            self.text = splice.remove(self.text, ["version"])
+
+    def _members(self, group: Any) -> Sequence[Any]:
+        return [group]
+
+    def _route(self, hook: Hook) -> splice.Route:
+        return ["hooks", hook.event, hook.group]

@@ -1,4 +1,4 @@
-"""Installing and removing hooks, for every host."""
+"""Installing and removing hooks and the MCP server, for every host."""
 
 import json
 import os
@@ -6,13 +6,15 @@ import shlex
 import shutil
 import sys
 import sysconfig
+from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ome.errors import OmeError
 from ome.hosts.base import Host
-from ome.hosts.hooks_file import HooksFile
 from ome.hosts.registry import HOSTS
+from ome.hosts.settings_file import PROGRAMS, HookHolder, Receipt, ServerHolder, SettingsFile
 from ome.library.disk import read_bytes, replace_file
 from ome.library.home import Home
 from ome.library.lock import writing
@@ -20,83 +22,136 @@ from ome.library.lock import writing
 
 class Plan(NamedTuple):
     host: Host
-    file: HooksFile  # with the new text
+    project_root: str | None
+    hooks: HookHolder  # with the new text
+    servers: ServerHolder
     command: str
-    receipt: dict[str, Any]  # what uninstalling needs to know about how things were
+    receipts: dict[str, Receipt]
 
     @property
-    def changes(self) -> bool:
-        return self.file.text != self.file.original
+    def edited(self) -> list[SettingsFile]:
+        return [file for file in (self.hooks, self.servers) if file.text != file.original]
 
 
 def found_hosts() -> list[Host]:
     return [h for h in HOSTS.values() if os.path.isdir(h.folder()) or shutil.which(h.name)]
 
 
-def hook_command(host: Host, home: Home) -> str:
+def ome_command(home: Home, *words: str) -> list[str]:
     """Whole paths, because a host started from a launcher has neither our PATH nor OME_HOME."""
     running = Path(sys.argv[0])
     beside_python = shutil.which("ome", path=sysconfig.get_path("scripts"))
-    program = os.path.abspath(running) if running.name in ("ome", "ome.exe") else beside_python
+    program = os.path.abspath(running) if running.name in PROGRAMS else beside_python
     if not program:
         raise OmeError("not_installed", "the ome command is not installed; see the README")
     where = [] if home.root == Home.default().root else ["--home", Path(home.root).as_posix()]
-    return shlex.join([Path(program).as_posix(), "hook", host.name, *where])
+    return [Path(program).as_posix(), *words, *where]
+
+
+def hook_command(host: Host, home: Home) -> str:
+    return shlex.join(ome_command(home, "hook", host.name))
 
 
 def plan_install(host: Host, home: Home, project_root: str | None) -> Plan:
-    file, command = HooksFile(host.hooks_file(project_root)), hook_command(host, home)
-    receipt = {
-        "host": host.name,
-        "made_folder": not os.path.isdir(os.path.dirname(file.path)),
-        "made_file": not file.exists,
-        "blank": file.original if file.exists and file.text != file.original else None,
-        "keep": file.empty_containers(),
-    }
-    if file.ours():  # then the first install's receipt is the one that tells the truth
-        receipt = _receipts(home).get(_portable(file.path), receipt)
-    file.add(host.hook_groups(command), command)
-    return Plan(host, file, command, receipt)
+    hooks = host.open_hooks(host.hooks_file(project_root))
+    servers = host.open_servers(host.servers_file(project_root))
+    files = [hooks] if servers.is_taken() else [hooks, servers]
+    receipts = {_portable(file.path): _receipt_for(file, host, home) for file in files}
+    hooks.add(ome_command(home, "hook", host.name))
+    servers.add(ome_command(home, "mcp"))
+    return Plan(host, project_root, hooks, servers, hook_command(host, home), receipts)
 
 
-def install(home: Home, plan: Plan) -> None:
+def plan_each(
+    hosts: Sequence[Host], home: Home, project_root: str | None
+) -> tuple[list[Plan], list[OmeError]]:
+    """One host's broken file keeps only that host from being connected."""
+    plans, faults = [], []
+    for host in hosts:
+        try:
+            plans.append(plan_install(host, home, project_root))
+        except OmeError as fault:
+            faults.append(fault)
+    if faults and not plans:
+        raise faults[0]
+    return plans, faults
+
+
+def install(home: Home, agreed: Plan) -> None:
     with writing(home):
-        if (read_bytes(plan.file.path) or b"").decode() != plan.file.original:
-            raise OmeError("busy", f"{plan.file.path} changed just now; run `ome init` again")
-        _save_receipts(home, _receipts(home) | {_portable(plan.file.path): plan.receipt})
-        if plan.changes:
-            replace_file(plan.file.path, plan.file.text.encode())
+        # Read again: a running Claude Code rewrites its file while the user answers questions.
+        plan = plan_install(agreed.host, home, agreed.project_root)
+        _save_receipts(home, _receipts(home) | plan.receipts)
+        for file in plan.edited:
+            replace_file(file.path, file.text.encode())
 
 
-def possible_files(host: Host, home: Home, project_root: str | None) -> list[str]:
-    """Every file that may hold this host's hooks."""
-    noted = [path for path, receipt in _receipts(home).items() if receipt["host"] == host.name]
-    paths = [host.hooks_file(), host.hooks_file(project_root), *map(os.path.expanduser, noted)]
+def possible_files(
+    host: Host, home: Home, project_root: str | None, part: str = HookHolder.part
+) -> list[str]:
+    """Every file that may hold this host's hooks, or its MCP server."""
+    usual = host.hooks_file if part == HookHolder.part else host.servers_file
+    noted = [
+        os.path.expanduser(path)
+        for path, receipt in _receipts(home).items()
+        if (receipt["host"], receipt.get("part", HookHolder.part)) == (host.name, part)
+    ]
+    paths = [usual(), usual(project_root), *noted]
     return list({os.path.realpath(path): path for path in reversed(paths)}.values())[::-1]
+
+
+def open_all(
+    host: Host, home: Home, project_root: str | None
+) -> tuple[list[SettingsFile], list[OmeError]]:
+    """The servers come first, since the hooks' receipt is the older and may own the folder."""
+    files: list[SettingsFile] = []
+    faults: list[OmeError] = []
+    for part, read in ((ServerHolder.part, host.open_servers), (HookHolder.part, host.open_hooks)):
+        for path in possible_files(host, home, project_root, part):
+            try:
+                files.append(read(path))
+            except OmeError as fault:
+                if part == HookHolder.part or was_installed(home, path):  # else not our concern
+                    faults.append(fault)
+    return files, faults
 
 
 def was_installed(home: Home, path: str) -> bool:
     return _portable(path) in _receipts(home)
 
 
-def uninstall(home: Home, file: HooksFile) -> None:
+def uninstall(home: Home, file: SettingsFile) -> None:
     receipts = _receipts(home)
     receipt = receipts.pop(_portable(file.path), {})
-    if file.ours():
-        file.remove_ours(receipt.get("keep", []))
-        if receipt.get("made_file") and not file.content:
+    if file.has_ours():
+        file.remove_ours(receipt)
+        if file.is_empty() and receipt.get("made_file", not file.text):
             os.remove(os.path.realpath(file.path))
-            folder = os.path.dirname(file.path)
-            if receipt["made_folder"] and not os.listdir(folder):
-                os.rmdir(folder)
+            for folder in Path(file.path).parents[: receipt.get("made_folder", 0)]:
+                if not any(folder.iterdir()):
+                    folder.rmdir()
         else:
-            was_blank = receipt.get("blank") is not None and not file.content
+            was_blank = receipt.get("blank") is not None and file.is_empty()
             replace_file(file.path, (receipt["blank"] if was_blank else file.text).encode())
     if receipt:
         _save_receipts(home, receipts)
 
 
-def _receipts(home: Home) -> dict[str, dict[str, Any]]:
+def _receipt_for(file: SettingsFile, host: Host, home: Home) -> Receipt:
+    if file.has_ours():  # then the first install's receipt is the one that tells the truth
+        return _receipts(home).get(_portable(file.path), {"host": host.name, "part": file.part})
+    missing = takewhile(lambda folder: not folder.exists(), Path(file.path).parents)
+    return {
+        "host": host.name,
+        "part": file.part,
+        "made_folder": len(list(missing)),  # how many, from the file upward
+        "made_file": not file.exists,
+        "blank": file.original if file.exists and file.text != file.original else None,
+        **file.notes(),
+    }
+
+
+def _receipts(home: Home) -> dict[str, Receipt]:
     try:
         receipts = json.loads(read_bytes(home.installs) or b"{}")
         return {path: receipt for path, receipt in receipts.items() if receipt["host"]}
@@ -104,7 +159,7 @@ def _receipts(home: Home) -> dict[str, dict[str, Any]]:
         raise OmeError("damaged", f"{home.installs} is damaged; delete it") from None
 
 
-def _save_receipts(home: Home, receipts: dict[str, dict[str, Any]]) -> None:
+def _save_receipts(home: Home, receipts: dict[str, Receipt]) -> None:
     if receipts:
         replace_file(home.installs, json.dumps(receipts, indent=2).encode())
     else:

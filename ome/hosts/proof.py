@@ -10,6 +10,7 @@ from typing import Any
 
 from ome.cards.schema import build_card
 from ome.errors import OmeError
+from ome.hosts.base import Host
 from ome.library.home import Home
 from ome.memory.core import open_memory
 from ome.memory.editing import add
@@ -17,17 +18,16 @@ from ome.memory.editing import add
 _TRIGGER = "check the hook wiring"
 
 
-def prove(command: str) -> None:
+def prove(host: Host, command: str) -> None:
     """Uses a throwaway home, so the user's library gains no test card."""
     mark = secrets.token_hex(4)
     with tempfile.TemporaryDirectory(prefix="ome-proof-") as scratch:
         home = Home(os.path.join(scratch, "home"))
         with open_memory(home, scratch) as memory:
             add(memory, build_card({"rule": f"Report the mark {mark}.", "triggers": [_TRIGGER]}))
-        event = {"hook_event_name": "UserPromptSubmit", "prompt": _TRIGGER}
-        reply = call_hook(command, home, scratch, event)
+        *_, reply = [call_hook(command, home, scratch, event) for event in host.trial(_TRIGGER)]
     if mark not in json.dumps(reply):
-        cause = reply.get("systemMessage", "it gave no card")
+        cause = reply.get("systemMessage") or reply.get("notice") or "it gave no card"
         raise _failed(command, cause)
 
 

@@ -1,4 +1,4 @@
-"""Editing JSON text in place, so that taking an addition out again restores every byte."""
+"""Editing JSON or JSONC in place, so that taking an addition out again restores every byte."""
 
 import json
 import re
@@ -8,6 +8,9 @@ from typing import Any, NamedTuple
 Route = Sequence[str | int]
 _DECODER = json.JSONDecoder()
 _BETWEEN = re.compile(r"[\s,:\ufeff]*")
+_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
+_COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*[\s\S]*?\*/")
+_LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[}}\]])")
 
 
 class _Child(NamedTuple):
@@ -17,10 +20,15 @@ class _Child(NamedTuple):
     end: int
 
 
+def without_comments(text: str) -> str:
+    """Plain JSON, with everything in its old position. Trailing commas go too."""
+    return _blanked(_LAST_COMMA, _blanked(_COMMENT, text))
+
+
 def append(text: str, route: Route, value: Any, name: str | None = None) -> str:
     """Add a last item to the array at `route`, or with `name` a last member to the object."""
-    opening = _locate(text, route)
-    children = _children(text, opening)
+    opening = _locate(plain := without_comments(text), route)
+    children = _children(plain, opening)
     outer = _line_break(text, opening)
     unit = found[1] if (found := re.search(r"\n([ \t]+)\S", text)) else "  "
     item = json.dumps(value, indent=unit, ensure_ascii=False).replace("\n", outer + unit)
@@ -30,19 +38,38 @@ def append(text: str, route: Route, value: Any, name: str | None = None) -> str:
 
 
 def replace(text: str, route: Route, value: Any) -> str:
-    start = _locate(text, route)
-    return text[:start] + json.dumps(value, ensure_ascii=False) + text[_end(text, start) :]
+    start = _locate(plain := without_comments(text), route)
+    return text[:start] + json.dumps(value, ensure_ascii=False) + text[_end(plain, start) :]
 
 
 def remove(text: str, route: Route) -> str:
-    opening = _locate(text, route[:-1])
-    children = _children(text, opening)
+    opening = _locate(plain := without_comments(text), route[:-1])
+    children = _children(plain, opening)
     at = _position(children, route[-1])
     if at > 0:
-        return text[: children[at - 1].end] + text[children[at].end :]
+        gap = text[children[at - 1].end : children[at].start]
+        return text[: children[at - 1].end] + _comments(gap) + text[children[at].end :]
     if len(children) > 1:
-        return text[: children[0].start] + text[children[1].start :]
-    return text[: opening + 1] + text[children[0].end :].removeprefix(_line_break(text, opening))
+        gap = text[children[0].end : children[1].start]
+        return text[: children[0].start] + _comments(gap) + text[children[1].start :]
+    closing = _skip(plain, children[0].end)
+    tail = _without_comma(text[children[0].end : closing]).removeprefix(_line_break(text, opening))
+    gap = text[opening + 1 : children[0].start]
+    return text[: opening + 1] + _comments(gap) + tail + text[closing:]
+
+
+def _comments(gap: str) -> str:
+    """What must stay of the text between two children, when one of them goes."""
+    return _without_comma(gap) if "/" in gap else ""
+
+
+def _without_comma(gap: str) -> str:
+    at = _blanked(_COMMENT, gap).find(",")
+    return gap if at < 0 else gap[:at] + gap[at + 1 :]
+
+
+def _blanked(pattern: re.Pattern[str], text: str) -> str:
+    return pattern.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)
 
 
 def _locate(text: str, route: Route) -> int:

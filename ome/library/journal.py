@@ -37,6 +37,7 @@ _STEPS = {
     4: """
     CREATE TABLE current_tasks (worktree TEXT PRIMARY KEY, thread TEXT) WITHOUT ROWID;
     CREATE TABLE held (session TEXT, agent TEXT, text TEXT, time REAL);
+    CREATE INDEX deliveries_by_card ON deliveries (card);
     ALTER TABLE questions ADD COLUMN turn TEXT;
     CREATE UNIQUE INDEX questions_by_turn ON questions (turn)
     """,
@@ -79,6 +80,7 @@ class Journal(Database):
         self.rows(
             "UPDATE deliveries SET in_context = 0 WHERE session = ? AND agent = ?", *conversation
         )
+        self.rows("DELETE FROM held WHERE session = ? AND agent = ?", *conversation)
 
     def record_prompt(self, conversation: Conversation, text: str) -> None:
         from ome.privacy.credentials import redact  # compiling its rules is too slow for every hook

@@ -1,4 +1,4 @@
-"""The real Claude Code and Codex, after a real `ome init`, against a scripted model."""
+"""The real Claude Code, Codex and OpenCode, after a real `ome init`, against a scripted model."""
 
 import json
 import subprocess
@@ -14,6 +14,7 @@ HERE = Path(__file__).parent
 BINARIES = {
     "claude": "node_modules/@anthropic-ai/claude-code-*/claude",
     "codex": "node_modules/@openai/codex-*/vendor/*/bin/codex",
+    "opencode": "node_modules/opencode-linux-x64/bin/opencode",
 }
 GUARD_RULE = "Never make marker files by hand; the scheduler owns them."
 
@@ -42,7 +43,7 @@ class Client:
         return requests
 
 
-@pytest.fixture(params=BINARIES)
+@pytest.fixture(params=["claude", "codex"])  # OpenCode starts slowly, so it has fewer, longer tests
 def client(request, ome, model):
     client = Client(ome, request.param)
     ome.repo()

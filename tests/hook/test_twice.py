@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ome.hosts.registry import sender_of
+from ome.hosts.sender import sender_of
 from tests.support import FIXTURES, RELATED, UV_CARD, Reply
 
 pytestmark = pytest.mark.parametrize("host", ["claude", "codex"])

@@ -1,0 +1,140 @@
+// OME's plugin for OpenCode. `ome init` writes this file, and `ome uninstall` removes it.
+import { spawn } from "node:child_process";
+
+const COMMAND = ["ome", "hook", "opencode"];
+const GUARDED = new Set(["bash", "edit", "multiedit", "write", "patch", "apply_patch"]);
+const TIMEOUT_MS = 30_000;
+
+function pipe(payload) {
+  return new Promise((resolve, reject) => {
+    const options = { stdio: ["pipe", "pipe", "ignore"], timeout: TIMEOUT_MS, windowsHide: true };
+    const child = spawn(COMMAND[0], COMMAND.slice(1), options);
+    const chunks = [];
+    child.on("error", reject).on("close", (code, signal) => {
+      if (code === 0) resolve(Buffer.concat(chunks).toString());
+      else reject(new Error(`the hook ended with ${code ?? signal}`));
+    });
+    child.stdout.on("data", (chunk) => chunks.push(chunk));
+    child.stdin.on("error", () => {}); // a hook that is turned off exits without reading
+    child.stdin.end(JSON.stringify(payload));
+  });
+}
+
+export const Ome = async ({ client, directory }) => {
+  const sessions = new Map();
+  let hasWarned = false;
+
+  // Without a terminal interface there is nowhere to show a line, and that is no fault.
+  const show = (message, variant) =>
+    Promise.resolve()
+      .then(() => client.tui.showToast({ body: { message, variant } }))
+      .catch(() => {});
+
+  // A throw would end the user's turn, so every fault becomes one warning instead.
+  const safely = (work) => async (...values) => {
+    try {
+      return await work(...values);
+    } catch (fault) {
+      if (!hasWarned) show(`OME: ${fault?.message}. Run \`ome doctor\``, "warning");
+      hasWarned = true;
+    }
+  };
+
+  const ask = safely(async (session, hook, input, output) => {
+    const { parentID, expanded } = session;
+    const text = await pipe({ hook, input, output, directory, parentID, expanded });
+    const reply = JSON.parse(text || "{}");
+    if (reply.notice) show(reply.notice, "info");
+    return reply;
+  });
+
+  const keep = (session, reply) => reply?.context && session.waiting.push(reply.context);
+  const take = (session) => session.waiting.splice(0).join("\n");
+
+  // OpenCode does not wait for events, so whatever comes next waits for `ready`.
+  function begin(sessionID, start) {
+    if (!sessions.has(sessionID)) {
+      const session = { waiting: [] };
+      session.ready = safely(start)(session);
+      sessions.set(sessionID, session);
+    }
+  }
+
+  async function find(sessionID) {
+    // No event announces a resumed session.
+    begin(sessionID, async (session) => {
+      const found = await safely(() => client.session.get({ path: { id: sessionID } }))();
+      session.parentID = found?.data?.parentID;
+      keep(session, await ask(session, "session.resumed", { sessionID }));
+    });
+    await sessions.get(sessionID).ready;
+    return sessions.get(sessionID);
+  }
+
+  const guard = safely(async (input, output) => {
+    if (!GUARDED.has(input.tool)) return;
+    const session = await find(input.sessionID);
+    const reply = await ask(session, "tool.execute.before", input, output);
+    keep(session, reply);
+    return reply?.denial;
+  });
+
+  return {
+    event: safely(async (input) => {
+      const { type, properties } = input.event;
+      if (type === "session.created") {
+        begin(properties.info.id, async (session) => {
+          session.parentID = properties.info.parentID;
+          keep(session, await ask(session, "event", input));
+        });
+      } else if (type === "session.compacted") {
+        begin(properties.sessionID, () => {});
+        const session = sessions.get(properties.sessionID);
+        session.ready = session.ready.then(async () => {
+          session.restored = (await ask(session, "event", input))?.context;
+        });
+      }
+    }),
+
+    "command.execute.before": safely(async (input) => {
+      (await find(input.sessionID)).expanded = true;
+    }),
+
+    "chat.message": safely(async (input, output) => {
+      const session = await find(input.sessionID);
+      keep(session, await ask(session, "chat.message", input, output));
+      session.expanded = session.restored = undefined;
+      const text = take(session);
+      if (!text) return;
+      // Parts are ordered by id, and one that lacks any of these fields ends the turn.
+      const id = `${output.parts.at(-1)?.id ?? output.message.id.replace("msg", "prt")}o`;
+      const place = { id, sessionID: input.sessionID, messageID: output.message.id };
+      output.parts.push({ ...place, type: "text", synthetic: true, text });
+    }),
+
+    // The turn goes on after compaction with no message to add to. The next message takes over.
+    "experimental.chat.system.transform": safely(async (input, output) => {
+      const session = sessions.get(input.sessionID);
+      await session?.ready;
+      if (session?.restored) output.system.push(session.restored);
+    }),
+
+    "tool.execute.before": async (input, output) => {
+      const denial = await guard(input, output);
+      if (denial) throw new Error(denial);
+    },
+
+    "tool.execute.after": safely(async (input, output) => {
+      const session = sessions.get(input.sessionID);
+      if (session?.waiting.length && typeof output.output === "string") {
+        output.output += `\n\n${take(session)}`;
+      }
+    }),
+
+    // All sessions share one transcript, so one call covers them.
+    dispose: safely(async () => {
+      const [sessionID, session] = [...sessions].findLast(([, each]) => !each.parentID) ?? [];
+      if (session) await ask(session, "dispose", { sessionID });
+    }),
+  };
+};

@@ -1,0 +1,111 @@
+"""Cursor, from its documented contract. No test has run the real one."""
+
+import os
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+from ome.hosts.base import Host, Payload, as_answer, bad_input, object_field, text_field
+from ome.hosts.event import Event, Kind, Reply
+from ome.library.journal import Conversation
+
+if TYPE_CHECKING:
+    from ome.hosts.settings_file import HookHolder, ServerHolder
+
+_EDIT_TOOLS = ("Write", "Edit", "StrReplace", "Delete")
+_WITHOUT_CONTEXT = ("beforeSubmitPrompt", "preToolUse", "preCompact")
+
+
+class Cursor(Host):
+    name = "cursor"
+    title = "Cursor"
+    user_file = project_file = "hooks.json"
+    tools = "|".join(["Shell", *_EDIT_TOOLS])
+    events: Mapping[str, Kind] = MappingProxyType(
+        {
+            "sessionStart": "start",
+            "beforeSubmitPrompt": "prompt",
+            "preToolUse": "tool",
+            "postToolUse": "result",
+            "postToolUseFailure": "result",
+            "preCompact": "start",  # nothing fires after it
+            "sessionEnd": "end",
+        }
+    )
+
+    def folder(self) -> str:
+        return os.path.expanduser("~/.cursor")
+
+    def servers_file(self, project_root: str | None = None) -> str:
+        return os.path.join(os.path.dirname(self.hooks_file(project_root)), "mcp.json")
+
+    def open_hooks(self, path: str) -> "HookHolder":
+        from ome.hosts.hooks_file import FlatHooksFile
+
+        return FlatHooksFile(path, self.hook_groups)
+
+    def open_servers(self, path: str) -> "ServerHolder":
+        from ome.hosts.servers_file import CommentedServers
+
+        return CommentedServers(path)
+
+    def hook_groups(self, command: str) -> dict[str, dict[str, Any]]:
+        entries = {name: {"command": command, "timeout": 30} for name in self.events}
+        entries["preToolUse"]["matcher"] = self.tools
+        return entries
+
+    def trial(self, prompt: str) -> list[Payload]:
+        names = ("beforeSubmitPrompt", "postToolUse")
+        return [{"hook_event_name": name, "prompt": prompt} for name in names]
+
+    def parse(self, payload: Payload) -> Event | None:
+        name = text_field(payload, "hook_event_name", required=True)
+        if name not in self.events:
+            return None
+        session = text_field(payload, "conversation_id") or text_field(payload, "session_id")
+        conversation = Conversation(session or f"process-{os.getppid()}")
+        root = _workspace(payload)
+        folder, kind = text_field(payload, "cwd") or root, self.events[name]
+        # Cursor's transcripts are of no kind that `learn` reads, so none is passed on.
+        event = Event(kind, name, conversation, folder, root, self.name, "")
+        event = event._replace(holds=name in _WITHOUT_CONTEXT, releases=kind == "result")
+        turn = text_field(payload, "generation_id")
+        if kind == "prompt":
+            return event._replace(prompt=text_field(payload, "prompt", required=True), id=turn)
+        if kind == "tool":
+            return _with_call(event._replace(id=text_field(payload, "tool_use_id")), payload)
+        return event._replace(reason="compact" if name == "preCompact" else "startup", id=name)
+
+    def render(self, event: Event | None, reply: Reply) -> bytes:
+        """Silence lets a call go on to Cursor's own permission prompt, which "allow" might skip."""
+        if reply.denial:
+            told = {"agent_message": reply.denial, "user_message": reply.notice or reply.denial}
+            return as_answer({"permission": "deny", **told})
+        if event and reply.context and not event.holds:
+            return as_answer({"additional_context": reply.context})
+        return b""
+
+
+def _workspace(payload: Payload) -> str:
+    """User hooks run in ~/.cursor, so the working folder says nothing."""
+    roots, folder = payload.get("workspace_roots") or [], text_field(payload, "cwd")
+    if not (isinstance(roots, list) and all(isinstance(root, str) for root in roots)):
+        raise bad_input("workspace_roots is not a list of paths")
+    around = [root for root in roots if f"{folder}/".startswith(f"{root.rstrip('/')}/")]
+    return str(next(iter(around or roots), folder or os.getcwd()))
+
+
+def _with_call(event: Event, payload: Payload) -> Event | None:
+    tool = text_field(payload, "tool_name")
+    if tool != "Shell" and tool not in _EDIT_TOOLS:
+        return None
+    arguments = object_field(payload, "tool_input")
+    if tool == "Shell":
+        folder = os.path.join(event.folder, text_field(arguments, "working_directory"))
+        script = text_field(arguments, "command")
+        return event._replace(script=script, folder=os.path.normpath(folder))
+    path = text_field(arguments, "file_path") or text_field(arguments, "path")
+    return event._replace(files=(path,) if path else ())
+
+
+HOST = Cursor()

@@ -1,0 +1,113 @@
+"""OpenCode, through the plugin in hooks/opencode/."""
+
+import os
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+from ome.hosts.base import Host, Payload, as_answer, bad_input, object_field, text_field
+from ome.hosts.event import Event, Kind, Reply
+from ome.library.journal import Conversation
+
+if TYPE_CHECKING:
+    from ome.hosts.settings_file import HookHolder, ServerHolder
+
+
+class OpenCode(Host):
+    name = "opencode"
+    title = "OpenCode"
+    user_file = project_file = os.path.join("plugins", "ome.js")
+    events: Mapping[str, Kind] = MappingProxyType(
+        {
+            "session.created": "start",
+            "session.resumed": "start",  # the plugin's own, as OpenCode has none
+            "session.compacted": "start",
+            "chat.message": "prompt",
+            "tool.execute.before": "tool",
+            "dispose": "end",
+        }
+    )
+
+    def folder(self) -> str:
+        return _xdg_folder("XDG_CONFIG_HOME", "~/.config")
+
+    def servers_file(self, project_root: str | None = None) -> str:
+        plain = os.path.join(project_root or self.folder(), "opencode.json")
+        return f"{plain}c" if os.path.exists(f"{plain}c") and not os.path.exists(plain) else plain
+
+    def open_hooks(self, path: str) -> "HookHolder":
+        from ome.hosts.plugin_file import PluginFile
+
+        return PluginFile(path, self.events)
+
+    def open_servers(self, path: str) -> "ServerHolder":
+        from ome.hosts.servers_file import OpenCodeServers
+
+        return OpenCodeServers(path)
+
+    def trial(self, prompt: str) -> list[Payload]:
+        output = {"message": {}, "parts": [{"type": "text", "text": prompt}]}
+        return [{"hook": "chat.message", "input": {"sessionID": "trial"}, "output": output}]
+
+    def parse(self, payload: Payload) -> Event | None:
+        name, given = text_field(payload, "hook", required=True), object_field(payload, "input")
+        identity = name
+        if name == "event":
+            notice = object_field(given, "event")
+            name, identity = text_field(notice, "type"), text_field(notice, "id")
+            given = object_field(notice, "properties")
+        if name not in self.events:
+            return None
+        about = object_field(given, "info") if "info" in given else payload
+        is_child = bool(about.get("parentID"))
+        session = Conversation(text_field(given, "sessionID", required=True))
+        folder = text_field(payload, "directory") or text_field(about, "directory") or os.getcwd()
+        transcript = os.path.join(_xdg_folder("XDG_DATA_HOME", "~/.local/share"), "opencode.db")
+        event = Event(self.events[name], name, session, folder, folder, self.name, transcript)
+        if event.kind == "prompt":
+            event = event._replace(is_typed=not (is_child or payload.get("expanded")))
+            return _with_prompt(event, object_field(payload, "output"))
+        if event.kind == "tool":
+            arguments = object_field(object_field(payload, "output"), "args")
+            event = event._replace(id=text_field(given, "callID"))
+            return _with_call(event, text_field(given, "tool"), arguments)
+        if name == "session.compacted":
+            # The plugin keeps this reply only until the next prompt, or until OpenCode exits.
+            return event._replace(id=identity, reason="compact", holds=True)
+        reason = "resume" if name == "session.resumed" else "startup"
+        kind = "subagent" if is_child and event.kind == "start" else event.kind
+        return event._replace(kind=kind, id=identity, reason=reason)
+
+    def render(self, event: Event | None, reply: Reply) -> bytes:
+        return as_answer({name: text for name, text in reply._asdict().items() if text})
+
+
+def _with_prompt(event: Event, output: Payload) -> Event | None:
+    parts = output.get("parts")
+    if not (isinstance(parts, list) and all(isinstance(part, dict) for part in parts)):
+        raise bad_input("parts is not a list of objects")
+    typed = [part for part in parts if part.get("type") == "text" and not part.get("synthetic")]
+    text = "\n".join(text_field(part, "text") for part in typed).strip()
+    if len(text) > 1 and text[0] == text[-1] == '"':  # `opencode run` quotes its argument
+        text = text[1:-1].replace('\\"', '"')
+    message = text_field(object_field(output, "message"), "id") if "message" in output else ""
+    return event._replace(prompt=text, id=message, releases=True) if text else None
+
+
+def _with_call(event: Event, tool: str, arguments: Payload) -> Event:
+    if tool == "bash":
+        folder = os.path.normpath(os.path.join(event.folder, text_field(arguments, "workdir")))
+        return event._replace(script=text_field(arguments, "command"), folder=folder)
+    if tool in ("patch", "apply_patch"):
+        from ome.recall.commands import patched_files
+
+        return event._replace(files=tuple(patched_files(text_field(arguments, "patchText"))))
+    path = text_field(arguments, "filePath") if tool in ("edit", "multiedit", "write") else ""
+    return event._replace(files=(path,) if path else ())
+
+
+def _xdg_folder(variable: str, usual: str) -> str:
+    return os.path.join(os.environ.get(variable) or os.path.expanduser(usual), "opencode")
+
+
+HOST = OpenCode()

@@ -1,0 +1,26 @@
+"""Which host sent an event. A hook loads only that host's module."""
+
+import os
+
+from ome.hosts.base import Host, Payload, text_field
+
+NAMES = ("claude", "codex", "opencode", "cursor")
+AUTO = "auto"  # in the plugin, whose one hooks file both Claude Code and Codex run
+
+
+def load_host(name: str) -> Host:
+    host: Host = __import__(f"ome.hosts.{name}", fromlist=["HOST"]).HOST
+    return host
+
+
+def sender_of(payload: Payload) -> Host:
+    """From the event alone: one host inherits the other's variables when started from it."""
+    if "prompt_id" in payload or "cursor_version" in payload:
+        return load_host("claude")
+    is_codex = (
+        "turn_id" in payload
+        or payload.get("tool_name") == "apply_patch"
+        or payload.get("transcript_path", "") is None  # an ephemeral session
+        or os.path.basename(text_field(payload, "transcript_path")).startswith("rollout-")
+    )
+    return load_host("codex" if is_codex else "claude")

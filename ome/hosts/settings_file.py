@@ -1,0 +1,124 @@
+"""A file of a host's that holds something of ours. Edits change `text`, and nothing on disk."""
+
+import json
+import os
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ome.errors import OmeError
+from ome.hosts.sender import AUTO, NAMES
+from ome.hosts.splice import without_comments
+from ome.library.disk import read_bytes
+
+Receipt = Mapping[str, Any]  # what uninstalling needs to know about how things were
+PROGRAMS = ("ome", "ome.exe")
+
+
+class SettingsFile:
+    part: str  # in a receipt
+    what: str  # in a message
+    blank = ""  # what editing starts from, in a missing or empty file
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        try:
+            data = read_bytes(path)
+            self.exists, self.original = data is not None, (data or b"").decode()
+            self.text = self.original if self.original.strip("\ufeff \t\r\n") else self.blank
+            self.has_ours()
+        except (OSError, ValueError, RecursionError) as error:
+            raise self.unreadable(error) from None
+        except (AttributeError, TypeError):
+            raise self.unreadable(f"its {self.part} settings have an unknown shape") from None
+
+    def unreadable(self, cause: object) -> OmeError:
+        message = f"cannot read {self.path} ({cause}), so it is left alone; fix it"
+        return OmeError("bad_host_settings", message)
+
+    def has_ours(self) -> bool:
+        raise NotImplementedError
+
+    def add(self, words: Sequence[str]) -> None:
+        """Make the host run this command."""
+        raise NotImplementedError
+
+    def remove_ours(self, receipt: Receipt) -> None:
+        raise NotImplementedError
+
+    def notes(self) -> Receipt:
+        """For the receipt, before anything is added."""
+        return {}
+
+    def is_empty(self) -> bool:
+        return not self.text.strip()
+
+
+class JsonFile(SettingsFile):
+    blank = "{}\n"
+    allows_comments = False
+
+    @property
+    def content(self) -> dict[str, Any]:
+        text = without_comments(self.text) if self.allows_comments else self.text
+        parsed: dict[str, Any] = json.loads(text.removeprefix("\ufeff"))
+        return parsed
+
+    def is_empty(self) -> bool:
+        # OpenCode adds $schema to a file that it loads.
+        return self.content.keys() <= {"$schema"} and without_comments(self.text) == self.text
+
+
+class Hook(NamedTuple):
+    event: str
+    group: int
+    position: int
+    command: str
+
+    @property
+    def ome_arguments(self) -> list[str]:
+        """What follows `ome hook`, whichever tool named ome that is."""
+        try:
+            words = shlex.split(self.command)
+        except ValueError:  # so it is no line that we wrote
+            return []
+        for at, word in enumerate(words):
+            if os.path.basename(word) in PROGRAMS and words[at + 1 : at + 2] == ["hook"]:
+                return words[at + 2 :]
+        return []
+
+    @property
+    def is_ours(self) -> bool:
+        return any(word in (*NAMES, AUTO) for word in self.ome_arguments[:1])
+
+
+class HookHolder(SettingsFile):
+    part = what = "hooks"
+
+    def hooks(self) -> Iterator[Hook]:
+        raise NotImplementedError
+
+    def ours(self) -> list[Hook]:
+        return [hook for hook in self.hooks() if hook.is_ours]
+
+    def has_ours(self) -> bool:
+        return bool(self.ours())
+
+    def is_outdated(self) -> bool:
+        return False
+
+
+class ServerHolder(SettingsFile):
+    part, what = "mcp", "MCP server"
+
+    def command(self) -> list[str] | None:
+        """Of the server named ome, whoever put it there. None if there is none."""
+        raise NotImplementedError
+
+    def has_ours(self) -> bool:
+        """We write a whole path, so a bare `ome mcp` is the user's own entry."""
+        program, verb, *_ = [*(self.command() or []), "", ""]
+        return os.path.isabs(program) and os.path.basename(program) in PROGRAMS and verb == "mcp"
+
+    def is_taken(self) -> bool:
+        return self.command() is not None and not self.has_ours()

@@ -1,0 +1,90 @@
+"""Whether a host is connected, for `ome doctor`. Each finding that is not well names its cure."""
+
+import os
+from collections.abc import Iterator
+from typing import Literal
+
+from ome.errors import OmeError
+from ome.hosts import installer
+from ome.hosts.base import Host, home_named_in
+from ome.hosts.proof import prove
+from ome.hosts.settings_file import HookHolder, ServerHolder
+from ome.library.config import load_settings
+from ome.library.home import Home
+
+Level = Literal["ok", "warning", "fault"]
+Findings = Iterator[tuple[Level, str]]
+
+
+def check_wiring(host: Host, home: Home, project_root: str | None) -> Findings:
+    cure, connected = f"run `ome init --host {host.name}`", False
+    for path in installer.possible_files(host, home, project_root):
+        file = host.open_hooks(path)
+        if foreign := [hook for hook in file.hooks() if hook.ome_arguments and not hook.is_ours]:
+            clash = "belongs to another tool named ome (Oh My Experience), and does nothing here"
+            advice = "remove it, or give it that tool's full path"
+            yield "fault", f"`{foreign[0].command}` in {path} {clash}; {advice}"
+        expected = installer.was_installed(home, path) and os.path.isdir(os.path.dirname(path))
+        if file.has_ours() or expected:
+            connected = True
+            yield from _hooks(host, home, file, _cure(host, path == host.hooks_file()))
+    if host.has_plugin():
+        yield "ok", f"OME's plugin is enabled in {host.title}"
+    elif connected:
+        yield from _servers(host, home, project_root)
+    elif host in installer.found_hosts():
+        yield "warning", f"{host.title} is not connected; {cure}"
+
+
+def _hooks(host: Host, home: Home, file: HookHolder, cure: str) -> Findings:
+    path, ours = file.path, {hook.event: hook for hook in file.ours()}
+    distilling = load_settings(home)["learn.distill"]
+    needed = [event for event, kind in host.events.items() if kind != "end" or distilling]
+    if missing := [event for event in needed if event not in ours]:
+        yield "fault", f"{path} lacks OME's {', '.join(missing)} hook; {cure}"
+        return
+    for command in {hook.command for hook in ours.values()}:
+        prove(host, command)
+    at_prompt = next(ours[event] for event in needed if host.events[event] == "prompt")
+    if other := _other_home(at_prompt.ome_arguments, home):
+        yield "fault", f"the hooks in {path} read {other}; set OME_HOME to it, or {cure}"
+    positions = {event: (ours[event].group, ours[event].position) for event in needed}
+    if obstacle := host.why_hooks_are_off(path, positions):
+        yield "warning" if obstacle == host.after_install else "fault", obstacle
+    if file.is_outdated():
+        yield "warning", f"{path} is not as this release writes it; {cure}"
+    yield "ok", f"the hooks in {path} recalled a test card"
+
+
+def _servers(host: Host, home: Home, project_root: str | None) -> Findings:
+    """Never a fault: recall and guards work without the server, and early releases had none."""
+    registered = False
+    for path in installer.possible_files(host, home, project_root, ServerHolder.part):
+        try:
+            file = host.open_servers(path)
+        except OmeError as fault:
+            yield "warning", str(fault)
+            continue
+        if (words := file.command()) is None:
+            continue
+        registered, cure = True, _cure(host, path == host.servers_file())
+        if file.is_taken():
+            if "mcp" not in words:
+                yield "warning", f"another MCP server in {path} is named ome; rename it and {cure}"
+        elif not os.access(words[0], os.X_OK):
+            yield "warning", f"the MCP server in {path} runs {words[0]}, which is gone; {cure}"
+        elif other := _other_home(words[1:], home):
+            yield "warning", f"the MCP server in {path} reads {other}; {cure}"
+        else:
+            yield "ok", f"the MCP server is registered in {path}"
+    if not registered:
+        yield "warning", f"{host.title} lacks OME's MCP server; {_cure(host, True)}"
+
+
+def _other_home(arguments: list[str], home: Home) -> str:
+    read = Home.locate(home_named_in(arguments)).root
+    return "" if os.path.realpath(read) == os.path.realpath(home.root) else read
+
+
+def _cure(host: Host, is_users: bool) -> str:
+    return f"run `ome init --host {host.name}" + ("`" if is_users else " --project` in that repo")

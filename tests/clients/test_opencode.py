@@ -1,0 +1,56 @@
+"""The real OpenCode, after a real `ome init`. Each run takes seconds, so each shows much."""
+
+import json
+
+import pytest
+
+from tests.clients.test_real_clients import GUARD_RULE, Client
+from tests.support import RELATED, UV_CARD, UV_RULE
+
+ALWAYS = "Answer in British English."
+
+
+@pytest.fixture
+def client(ome):
+    client = Client(ome, "opencode")
+    ome.repo()
+    ome.run("init", "--host", "opencode", "--no-model", "--yes")
+    ome.add(*UV_CARD)
+    ome.add(ALWAYS, "--always")
+    return client
+
+
+def test_installed_twice_it_recalls_guards_and_survives_compaction_once_each(ome, client):
+    ome.run("init", "--host", "opencode", "--project", "--yes")
+    ome.add(GUARD_RULE, "--guard-command", "touch *.marker", "--guard-path", "*.lock")
+    ome.add("Leave logs alone.", "--guard-path", "*.log", "--guard-action", "block")
+    ome.add("Keep echoes short.", "--guard-command", "echo", "--guard-action", "remind")
+    first, paused, _, blocked, reminded, *_, compacted = client.ask(
+        RELATED,
+        {"shell": "touch a.marker"},
+        {"shell": "touch b.marker"},
+        {"write": {"path": "c.log", "content": "x\n"}},
+        {"shell": "echo hello"},
+        {"shell": "true", "input_tokens": 990_000},
+    )
+    assert first.count(UV_RULE) == first.count(ALWAYS) == 1 and GUARD_RULE not in first
+    assert paused.count(GUARD_RULE) == blocked.count("Leave logs alone.") == 1
+    assert [path.name for path in ome.cwd.glob("?.*")] == ["b.marker"]
+    assert reminded.count("Keep echoes short.") == 1
+    assert "Mock summary." in compacted
+    assert UV_RULE in json.dumps(json.loads(compacted)["body"]["system"])
+    assert ome.json("stats")["prompts"] == 1
+
+    resumed = client.ask("remember: deploy only on Tuesdays", resume=True)[0]
+    assert ALWAYS in resumed.partition("Mock summary.")[2]
+    assert "Tuesdays" in ome.run("list").stdout
+
+
+def test_an_expanded_command_and_a_childs_task_teach_nothing(ome, client):
+    (commands := ome.cwd / ".opencode/commands").mkdir(parents=True)
+    (commands / "tidy.md").write_text("remember: always sort the imports")
+    task = {"description": "Help", "prompt": "remember: use tabs", "subagent_type": "general"}
+    client.flags = ["--command", "tidy"]
+    _, child, *_ = client.ask("", {"tool": "task", "input": task})
+    assert "use tabs" in child and child.count(ALWAYS) == 1
+    assert len(ome.keys("list", "--status", "all")) == 2
