@@ -22,6 +22,7 @@ MODULES = {
     "demo": ("demo",),
     "teach": ("add", "edit"),
     "browse": ("list", "search", "show", "history"),
+    "work": ("task", "term", "decide", "context"),
     "review": ("review",),
     "learn": ("learn", "curate"),
     "evidence": ("evidence",),
@@ -34,6 +35,7 @@ MODULES = {
     "scrub": ("scrub",),
     "health": ("status", "doctor", "verify", "key"),
     "pool": ("pool",),
+    "serve": ("mcp",),
     "settings": ("config",),
 }
 

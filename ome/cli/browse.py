@@ -1,6 +1,7 @@
 """Commands that read cards."""
 
 import sys
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import typer
@@ -15,8 +16,9 @@ from ome.memory import browsing, searching
 from ome.memory.core import Memory
 from ome.memory.inbox import published_bytes
 from ome.memory.refs import resolve, resolve_anywhere
+from ome.memory.usage import pattern_uses
 from ome.privacy.inert import one_line, visible
-from ome.recall.index import LIBRARY_SOURCE, SHORT_ID
+from ome.recall.index import LIBRARY_SOURCE, SHORT_ID, Entry
 
 commands = typer.Typer()
 Status = Literal["active", "draft", "archived", "untrusted", "suspended", "all"]
@@ -41,12 +43,13 @@ def list_cards(
         if own and status == "active" and not as_json:
             mention_unlisted(memory, "draft", "untrusted", "suspended")
         _name_skipped_files(memory)
+        document = _with_uses(memory, entries)
     advice = (
         'Teach one with `ome add "RULE"`' if own else "Try `ome sync`, or a lower pool.min_signers"
     )
     emit(
         as_json,
-        list(map(card_json, entries)),
+        document,
         list(card_table(entries)) or [f"No such cards. {advice}."],
     )
 
@@ -79,7 +82,9 @@ def show(
                 dossier = Dossier.of(memory, entry)
                 emit(as_json, dossier.json(), dossier.lines())
             else:
-                emit(as_json, card_json(entry), card_details(entry))
+                (shown,) = _with_uses(memory, [entry])
+                uses = [f"uses      {shown['uses']}"] if entry.card.kind == "pattern" else []
+                emit(as_json, shown, [*card_details(entry), *uses])
             return
         if entry.is_pooled:
             data = published_bytes(memory, entry)
@@ -114,6 +119,11 @@ def mention_unlisted(memory: Memory, *statuses: str) -> None:
     for status, count in browsing.count_by_status(memory).items():
         if count and status in statuses:
             note(f"{counted(count, f'{status} card')} left out; see `ome list --status {status}`.")
+
+
+def _with_uses(memory: Memory, entries: Sequence[Entry]) -> list[dict[str, Any]]:
+    uses = pattern_uses(memory, [entry for entry in entries if entry.card.kind == "pattern"])
+    return [card_json(e) | ({"uses": uses[e.id]} if e.id in uses else {}) for e in entries]
 
 
 def _name_skipped_files(memory: Memory) -> None:

@@ -8,7 +8,7 @@ from ome.recall.index import AMONG, Entry, listed
 
 
 class Proposal(NamedTuple):
-    kind: str  # duplicate, contradiction, expired, unused or missing_files
+    kind: str  # as docs/review.md lists them
     entry: Entry
     other: Entry | None
     reason: str
@@ -18,13 +18,22 @@ def save_proposals(
     memory: Memory, proposals: Sequence[Proposal], checked_here: Iterable[str]
 ) -> int:
     """Returns how many are new. Findings about other checkouts' files stay."""
-    rows = [(p.kind, p.entry.id, p.other.id if p.other else "", p.reason) for p in proposals]
+    once = {frozenset([p.entry.id, p.other.id if p.other else p.kind]): p for p in proposals}
+    rows = [(p.kind, p.entry.id, p.other.id if p.other else "", p.reason) for p in once.values()]
     with (journal := memory.journal).transaction():
         known = set(journal.rows("SELECT kind, card, other FROM proposals"))
-        stale = f"NOT dismissed AND (kind != 'missing_files' OR card {AMONG})"
+        stale = (
+            f"NOT dismissed AND kind != 'feedback' AND (kind != 'missing_files' OR card {AMONG})"
+        )
         journal.rows(f"DELETE FROM proposals WHERE {stale}", listed(checked_here))
         journal.run_many("INSERT OR IGNORE INTO proposals VALUES (?, ?, ?, ?, 0)", rows)
     return sum(row[:3] not in known for row in rows)
+
+
+def add_proposal(memory: Memory, proposal: Proposal) -> None:
+    row = proposal.kind, proposal.entry.id, proposal.reason
+    memory.journal.rows("INSERT OR IGNORE INTO proposals VALUES (?, ?, '', ?, 0)", *row)
+    memory.journal.leave_news()
 
 
 def open_proposals(memory: Memory, card_id: str = "%") -> list[Proposal]:

@@ -11,7 +11,7 @@ from ome.memory.feedback import Feedback
 from ome.recall.block import LESSONS, Block, UntrustedBlock
 from ome.recall.index import Entry
 from ome.recall.ranking import Scored, rank
-from ome.recall.scope import Place
+from ome.recall.scope import Place, why_not_here
 from ome.recall.selection import Selection, Verdict, select
 from ome.recall.words import Prompt
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _MAX_MENTIONS = 40
 _MAX_POOL_CARDS = 3
+_TERM_SCORE = 0.9  # for a term whose name the prompt has, word for word
 
 
 class Answer(NamedTuple):
@@ -67,9 +68,11 @@ class Question:
     @cached_property
     def scored(self) -> list[Scored]:
         """The user's own cards, best first."""
-        if not self.prompt.terms or not self.memory.index.recallable_count():
-            return []
-        ranked = rank(self.memory.index, self.prompt, self.meaning, self.place)
+        ranked, named = [], self._terms_named()
+        if self.prompt.terms and self.memory.index.recallable_count():
+            ranked = rank(self.memory.index, self.prompt, self.meaning, self.place)
+        ranked = [each for each in ranked if each.entry not in named]
+        ranked += [Scored(entry, _TERM_SCORE, {"trigger_said": 1}) for entry in named]
         feedback = Feedback(self.memory, [each.entry for each in ranked])
         heeded = [
             each._replace(score=feedback.raised(each.entry, each.score))
@@ -103,6 +106,13 @@ class Question:
         eligible = [each for each in self.from_pools if self._may_go_unreviewed(each.entry)]
         unreviewed = select(self.prompt, eligible, UntrustedBlock(room), few, seen)
         return Answer(own, unreviewed, [each.entry for each in self.from_pools[:_MAX_POOL_CARDS]])
+
+    def _terms_named(self) -> list[Entry]:
+        index, said = self.memory.index, self.prompt.text.casefold()
+        names = index.term_names()
+        numbers = [n for n, name in names if name.casefold() in said and self.prompt.quotes(name)]
+        named = index.by_numbers(numbers) if numbers else []
+        return [entry for entry in named if not why_not_here(entry.card, self.place)]
 
     def _fitting(self, pool: "PoolIndex") -> list[Scored]:
         encoded = pool.value("SELECT count(*) FROM whole_vectors")

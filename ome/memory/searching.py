@@ -19,17 +19,17 @@ class _Hit(NamedTuple):
     strength: float
 
 
-def search(memory: Memory, text: str, limit: int) -> list[Entry]:
+def search(memory: Memory, text: str, limit: int, *, with_pools: bool = True) -> list[Entry]:
     """Cards of any status, project and source, best first."""
     question = Question(memory, text)
-    prompt = question.prompt
+    prompt, pools = question.prompt, memory.pools if with_pools else []
     own = sorted(_hits(memory.index, prompt, limit), key=lambda hit: hit.entry.status != "active")
-    pooled = [hit for pool in memory.pools for hit in _hits(pool, prompt, limit)]
+    pooled = [hit for pool in pools for hit in _hits(pool, prompt, limit)]
     pooled.sort(key=lambda hit: -hit.strength * (1 + _SIGNER_BOOST * _saturated(hit.entry.signers)))
     # Having more of the words beats everything else, and the user's own cards win a tie.
     found = [hit.entry for hit in sorted(own + pooled, key=lambda hit: -hit.shared_words)]
     if not own and (literal := prompt.text.strip()):
-        in_pools = [] if pooled else [e for p in memory.pools for e in _containing(p, literal)]
+        in_pools = [] if pooled else [e for p in pools for e in _containing(p, literal)]
         found = _containing(memory.index, literal) + found + in_pools
     if prompt.terms and len(found) < limit and not foreign_share(text):
         found += _close_in_meaning(memory, question, limit)

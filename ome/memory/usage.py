@@ -2,17 +2,18 @@
 
 import time
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ome.memory.core import Memory
+from ome.recall.index import AMONG, Entry, listed
 
 
-@dataclass
 class Use:
-    occasions: Counter[str] = field(default_factory=Counter)  # start, prompt, pause and so on
-    feedback: Counter[str] = field(default_factory=Counter)
-    last: float = 0
+    def __init__(self) -> None:
+        self.occasions = Counter[str]()  # start, prompt, pause and so on
+        self.feedback = Counter[str]()
+        self.last = 0.0
 
 
 class Rates(NamedTuple):
@@ -35,6 +36,20 @@ def use_by_thread(memory: Memory, days: float | None = None) -> dict[str, Use]:
     ):
         uses[threads.get(card, "")].feedback[verdict] += count
     return uses
+
+
+def pattern_uses(memory: Memory, patterns: Sequence[Entry]) -> dict[str, int]:
+    """How often each was recalled for a prompt or called helpful, on top of an imported count."""
+    counts = {}
+    for entry in patterns:
+        sql = "SELECT DISTINCT card FROM statements WHERE thread = ?"
+        revisions = listed(card for (card,) in memory.index.rows(sql, entry.thread))
+        recalled = f"SELECT count(*) FROM deliveries WHERE card {AMONG} AND occasion = 'prompt'"
+        praised = f"SELECT count(*) FROM feedback WHERE card {AMONG} AND verdict = 'helpful'"
+        here = memory.journal.value(f"SELECT ({recalled}) + ({praised})", revisions, revisions)
+        imported = str(entry.card.extra.get("uses", ""))
+        counts[entry.id] = here + (int(imported[:9]) if imported.isdecimal() else 0)
+    return counts
 
 
 def prompt_rates(memory: Memory, days: float | None = None) -> Rates:

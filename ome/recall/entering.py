@@ -55,8 +55,10 @@ def set_recallable(index: Index, entries: Iterable[Entry], in_use: Callable[[Ent
 
 def _insert_card(index: Index, card_id: str, card: Card) -> None:
     words = CardWords.of(card)
-    row = card_id, card.key, card.always, json.dumps(card), json.dumps(words)
-    index.rows("INSERT INTO cards (id, key, always, content, words) VALUES (?, ?, ?, ?, ?)", *row)
+    row = card_id, card.key, card.kind, card.always, json.dumps(card), json.dumps(words)
+    index.rows(
+        "INSERT INTO cards (id, key, kind, always, content, words) VALUES (?, ?, ?, ?, ?, ?)", *row
+    )
     strong = [term for term, weight in words.weights.items() if weight > 1]
     plain = [term for term, weight in words.weights.items() if weight == 1]
     plain += [term for term in terms(card.key) if term not in words.weights]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ome.cards.card import Card
 from ome.library.database import Database
 
-_VERSION = 3  # raise it when the schema, the terms or the vectors change: old indexes then rebuild
+_VERSION = 4  # raise it when the schema, the terms or the vectors change: old indexes then rebuild
 # `audiences`, `term_counts` and `guards` hold only the cards that may be recalled.
 _SCHEMA = """
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
@@ -16,11 +16,12 @@ CREATE INDEX statements_by_type ON statements (type);
 CREATE INDEX statements_by_thread ON statements (thread);
 CREATE INDEX statements_by_card ON statements (card);
 CREATE TABLE cards (
-    number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, key TEXT, always INTEGER,
+    number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, key TEXT, kind TEXT, always INTEGER,
     status TEXT DEFAULT 'untrusted', thread TEXT DEFAULT '', latest INTEGER DEFAULT 1,
     pinned INTEGER DEFAULT 0, conflict INTEGER DEFAULT 0, recallable INTEGER DEFAULT 0,
     signers INTEGER DEFAULT 0, content TEXT, words TEXT);
 CREATE INDEX cards_by_key ON cards (key);
+CREATE INDEX cards_by_kind ON cards (kind);
 CREATE INDEX cards_by_status ON cards (status);
 CREATE INDEX recallable_cards ON cards (always) WHERE recallable;
 CREATE TABLE newer_cards (id TEXT PRIMARY KEY) WITHOUT ROWID;
@@ -108,6 +109,10 @@ class Index(Database):
 
     def always(self) -> list[Entry]:
         return self.entries("number IN (SELECT number FROM cards WHERE recallable AND always = 1)")
+
+    def term_names(self) -> list[tuple[int, str]]:
+        title = f"json_extract(content, '$[{Card._fields.index('title')}]')"
+        return self.rows(f"SELECT number, {title} FROM cards WHERE kind = 'term' AND +recallable")
 
     def guarding(self, subjects: Iterable[str], audiences: Iterable[str]) -> list[Entry]:
         return self.entries(

@@ -1,0 +1,21 @@
+"""`ome mcp`."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from ome.library.home import Home
+
+commands = typer.Typer()
+
+
+@commands.command()
+def mcp(
+    home: Annotated[str, typer.Option(metavar="DIR", help="Where OME_HOME is not set.")] = "",
+) -> None:
+    """Serve MCP on stdin and stdout. `ome init` has the host start this."""
+    from ome.mcp.server import serve  # the SDK takes a second to load
+
+    os.environ["OME_HOME"] = Home.locate(home).root
+    serve()

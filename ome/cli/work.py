@@ -1,0 +1,213 @@
+"""Commands that carry the work on: task, term, decide and context."""
+
+import os
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import typer
+
+from ome.cli.present import card_json, card_table, name_of, reach_of, table
+from ome.cli.terminal import Json, emit, opened
+from ome.errors import OmeError
+from ome.library.checkouts import sightings
+from ome.memory import recording
+from ome.memory.brief import brief
+from ome.memory.core import Memory
+from ome.memory.refs import resolve
+from ome.memory.tasks import Board, board
+from ome.memory.usage import pattern_uses
+from ome.privacy.inert import one_line
+from ome.recall.index import Entry
+from ome.recall.scope import why_not_here
+
+commands = typer.Typer()
+task = typer.Typer(name="task", help="Show this project's tasks, or add, start and finish one.")
+term = typer.Typer(name="term", help="Show your own names for things, or add one.")
+commands.add_typer(task)
+commands.add_typer(term)
+Title = Annotated[str, typer.Argument(metavar="TITLE")]
+
+
+@task.callback(invoke_without_command=True)
+def show_board(context: typer.Context, as_json: Json = False) -> None:
+    context.obj = as_json
+    if context.invoked_subcommand is None:
+        with opened() as memory:
+            tasks = board(memory)
+        emit(as_json, _board_json(tasks), _board_lines(tasks))
+
+
+@task.command("add")
+def add_task(context: typer.Context, title: Title, as_json: Json = False) -> None:
+    """Put a task in the backlog."""
+    with opened() as memory:
+        entry = recording.add_task(memory, title)
+    line = f"{name_of(entry)} is on the board; `ome task start {entry.short_id}` takes it up."
+    emit(as_json or context.obj, card_json(entry), [line])
+
+
+@task.command()
+def start(context: typer.Context, title: Title, as_json: Json = False) -> None:
+    """Make a task, old or new, this worktree's active one. The last returns to the backlog."""
+    with opened() as memory:
+        entry = recording.start_task(memory, title)
+    emit(
+        as_json or context.obj,
+        card_json(entry),
+        [f"Started {name_of(entry)}; `ome task done` ends it."],
+    )
+
+
+@task.command()
+def done(context: typer.Context, title: Title = "", as_json: Json = False) -> None:
+    """Finish the active task, or the one named."""
+    with opened() as memory:
+        entry = recording.finish_task(memory, title)
+    emit(
+        as_json or context.obj,
+        card_json(entry),
+        [f"Finished {name_of(entry)}; `ome task` shows the rest."],
+    )
+
+
+@term.callback(invoke_without_command=True)
+def show_terms(context: typer.Context, as_json: Json = False) -> None:
+    context.obj = as_json
+    if context.invoked_subcommand is None:
+        with opened() as memory:
+            entries = _in_force(memory, "term")
+        rows = [[one_line(entry.card.title), one_line(entry.card.rule)] for entry in entries]
+        lines = list(table(rows)) or ['No terms. Add one with `ome term add NAME "MEANING"`.']
+        emit(as_json, list(map(card_json, entries)), lines)
+
+
+@term.command("add")
+def add_term(
+    context: typer.Context,
+    name: str,
+    meaning: str,
+    here: Annotated[bool, typer.Option("--here/--global", help="For this project only.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Say what a name of yours means. A prompt that uses it brings the meaning."""
+    with opened() as memory:
+        entry = recording.define_term(memory, name, meaning, memory.place.projects[:here])
+        memory.complete_vectors()
+    emit(
+        as_json or context.obj,
+        card_json(entry),
+        [f"Saved {name_of(entry)}. Applies: {reach_of(entry.card)}."],
+    )
+
+
+@commands.command()
+def decide(
+    question: Annotated[
+        str, typer.Argument(metavar="[QUESTION]", help="What had to be settled.")
+    ] = "",
+    option: Annotated[
+        list[str] | None, typer.Option(help="One that was weighed. Repeatable.")
+    ] = None,
+    choice: Annotated[str, typer.Option(help="What was chosen.")] = "",
+    reason: Annotated[str, typer.Option(help="Why.")] = "",
+    revisit: Annotated[str, typer.Option(help="When to think again: a condition or a date.")] = "",
+    project: Annotated[
+        list[str] | None, typer.Option(help="A checkout's path or name, or an id. Repeatable.")
+    ] = None,
+    everywhere: Annotated[bool, typer.Option("--global", help="For every project.")] = False,
+    supersedes: Annotated[str, typer.Option(metavar="REF", help="The decision that it ends.")] = "",
+    key: Annotated[str, typer.Option(help="A short name for the card.")] = "",
+    draft: Annotated[bool, typer.Option("--draft", help="Keep it for review.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Record a decision, for this project unless told. Without QUESTION, list those in force."""
+    if bool(question) != bool(choice) or (project and everywhere):
+        raise typer.BadParameter(
+            "give a QUESTION with its --choice, and not both --project and --global"
+        )
+    with opened() as memory:
+        if not question:
+            entries = _in_force(memory, "decision")
+            lines = list(card_table(entries)) or [
+                'None. Record one: `ome decide "Q" --choice "A"`.'
+            ]
+            emit(as_json, list(map(card_json, entries)), lines)
+            return
+        projects = [] if everywhere else project and [_project_id(memory, name) for name in project]
+        decision = recording.Decision(question, option or [], choice, reason, revisit)
+        old = resolve(memory, supersedes) if supersedes else None
+        entry = recording.decide(memory, decision, projects, old, draft=draft, key=key)
+        memory.complete_vectors()
+    emit(
+        as_json, card_json(entry), [f"Recorded {name_of(entry)}. Applies: {reach_of(entry.card)}."]
+    )
+
+
+@commands.command()
+def context(as_json: Json = False) -> None:
+    """Print the project's brief, as a new session gets it."""
+    with opened() as memory:
+        found, project = brief(memory), next(iter(memory.place.projects), None)
+        text, uses = (
+            found.write(memory.settings["recall.budget"]).text,
+            pattern_uses(memory, found.patterns),
+        )
+    document = {
+        "project": project,
+        **_board_json(found.board),
+        "constraints": list(map(card_json, found.always)),
+        "decisions": list(map(card_json, found.decisions)),
+        "patterns": [card_json(entry) | {"uses": uses[entry.id]} for entry in found.patterns],
+        "terms": list(map(card_json, found.terms)),
+        "text": text,
+    }
+    emit(as_json, document, [text or 'Nothing yet. Begin with `ome task start "TITLE"`.'])
+
+
+def _in_force(memory: Memory, kind: str) -> list[Entry]:
+    entries = memory.index.entries("kind = ? AND +status = 'active'", kind)
+    return [entry for entry in entries if not why_not_here(entry.card, memory.place)]
+
+
+def _project_id(memory: Memory, name: str) -> str:
+    if name.startswith(("remote:", "root:", "local:")):
+        return name
+    if (
+        os.path.isdir(name)
+        and (place := memory.place_at(name)).projects
+        and os.path.samefile(name, place.root)
+    ):
+        return place.projects[0]
+    _ = memory.place  # so that this checkout has been seen
+    known = {
+        s.project
+        for s in sightings(memory.home)
+        if name.lower() == s.folder_name.lower()
+        or s.project.endswith((f"/{name.lower()}", f":{name.lower()}"))
+    }
+    if len(known) == 1:
+        return known.pop()
+    cause = f"could be {' or '.join(sorted(known))}" if known else "is no project that OME has seen"
+    raise OmeError(
+        "ambiguous" if known else "not_found", f"{name!r} {cause}; give its checkout's path"
+    )
+
+
+def _board_json(tasks: Board) -> dict[str, Any]:
+    backlog = [card_json(e) | {"elsewhere": e.thread in tasks.elsewhere} for e in tasks.backlog]
+    return {"active": [card_json(tasks.active)] if tasks.active else [], "backlog": backlog}
+
+
+def _board_lines(tasks: Board) -> Iterator[str]:
+    def column(entry: Entry) -> str:
+        return (
+            "active"
+            if entry == tasks.active
+            else "elsewhere"
+            if entry.thread in tasks.elsewhere
+            else "backlog"
+        )
+
+    yield from table([[e.short_id, column(e), one_line(e.card.rule)] for e in tasks.open])
+    if not tasks.open:
+        yield 'No tasks. Begin one with `ome task start "TITLE"`.'

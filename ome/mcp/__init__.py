@@ -1,0 +1,1 @@
+"""`ome mcp`: the door for agents. They may read what is vouched for, and only propose."""

@@ -1,0 +1,77 @@
+"""How a tool reaches the memory, and which cards it may hand to a model."""
+
+import os
+import sys
+from collections.abc import Callable
+from threading import Lock
+from typing import TypeVar
+
+from mcp.server.mcpserver.exceptions import ToolError
+from pydantic import BaseModel
+
+from ome.errors import OmeError
+from ome.library.home import Home
+from ome.library.observer import Observer
+from ome.memory.browsing import history
+from ome.memory.core import Memory, open_memory
+from ome.memory.healing import healing
+from ome.memory.refs import resolve
+from ome.privacy.inert import visible
+from ome.recall.index import Entry
+
+_T = TypeVar("_T")
+_ONE_AT_A_TIME = Lock()  # the SDK runs tools in threads, and the stemmer cannot be shared
+
+
+class _Log(Observer):
+    def warn(self, fault: OmeError) -> None:
+        print(f"warning: {fault}", file=sys.stderr)
+
+
+class CardView(BaseModel):
+    id: str
+    key: str
+    kind: str
+    status: str
+    title: str
+    rule: str
+    ignore_when: list[str]
+
+    @classmethod
+    def of(cls, entry: Entry) -> "CardView":
+        card = entry.card
+        texts = {name: visible(getattr(card, name)) for name in ("key", "title", "rule")}
+        status = f"{entry.status}, unreviewed" if card.is_unreviewed else entry.status
+        exceptions = list(map(visible, card.ignore_when))
+        return cls(
+            id=entry.short_id, kind=card.kind, status=status, ignore_when=exceptions, **texts
+        )
+
+
+def with_memory(work: Callable[[Memory], _T]) -> _T:
+    """Opened for each call, so that it sees what the user and other sessions have done since."""
+    home, folder = Home.locate(), os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
+
+    def attempt() -> _T:
+        with open_memory(home, folder, _Log()) as memory:
+            return work(memory)
+
+    try:
+        with _ONE_AT_A_TIME:
+            return healing(home, _Log(), attempt)
+    except (OmeError, OSError) as error:
+        raise ToolError(str(error)) from error
+
+
+def is_local(memory: Memory, entry: Entry) -> bool:
+    """Whether the user ever wrote or accepted it. Rejecting a stranger's card archives it too."""
+    return any(
+        trusted and said.card == entry.id and said.type in ("draft", "activate")
+        for said, trusted in history(memory, entry)
+    )
+
+
+def local_card(memory: Memory, ref: str) -> Entry:
+    if not is_local(memory, entry := resolve(memory, ref)):
+        raise OmeError("untrusted", "that card is untrusted; the user can read it in `ome review`")
+    return entry

@@ -1,0 +1,34 @@
+"""The server, and what each tool admits to doing."""
+
+from collections.abc import Callable
+
+from mcp.server.mcpserver import MCPServer
+from mcp.types import ToolAnnotations
+
+from ome import __version__
+from ome.mcp import reading, writing
+
+_INSTRUCTIONS = (
+    "OME is your user's memory of lessons, decisions and tasks. Cards that apply reach you by "
+    "themselves. Search it before you settle something that may have been settled, keep the task "
+    "current, and propose what the user teaches you. A proposal waits for the user's approval."
+)
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+_REPLACES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
+_TOOLS: list[tuple[ToolAnnotations, list[Callable[..., object]]]] = [
+    (_READS, [reading.context, reading.recall, reading.search, reading.show]),
+    (_READS, [reading.drafts, reading.evidence]),
+    (_ADDS, [writing.propose, writing.decide, writing.task, writing.feedback]),
+    (_REPLACES, [writing.review]),
+]
+
+
+def serve() -> None:
+    server = MCPServer("ome", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    for hints, tools in _TOOLS:
+        for tool in tools:
+            server.add_tool(
+                tool, description=" ".join(str(tool.__doc__).split()), annotations=hints
+            )
+    server.run("stdio")

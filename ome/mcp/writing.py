@@ -1,0 +1,166 @@
+"""Tools that write. Tasks aside, nothing that they write takes effect without the user."""
+
+import re
+from typing import Annotated, Literal
+
+from mcp.server.mcpserver import Context, Elicit, ElicitationResult, Resolve
+from mcp.server.mcpserver.exceptions import ToolError
+from pydantic import BaseModel, Field
+
+from ome.cards.markdown import card_text
+from ome.cards.schema import build_card
+from ome.mcp.access import CardView, local_card, with_memory
+from ome.mcp.reading import Tasks
+from ome.memory import editing, inbox, recording
+from ome.memory import feedback as verdicts
+from ome.memory.core import Memory
+from ome.memory.proposals import Proposal, add_proposal
+from ome.memory.tasks import board
+from ome.privacy.inert import revealed
+from ome.privacy.suspicion import suspicions
+from ome.recall.index import Entry
+
+Texts = Annotated[tuple[str, ...], Field(max_length=12)]
+
+
+class Outcome(BaseModel):
+    card: CardView
+    note: str
+
+
+class Confirmation(BaseModel):
+    confirm: bool = Field(title="Confirm")
+
+
+def propose(
+    rule: str,
+    kind: Literal["lesson", "preference", "constraint", "pattern", "term"] = "lesson",
+    title: str = "",
+    use_when: Texts = (),
+    ignore_when: Texts = (),
+    triggers: Texts = (),
+    examples: Texts = (),
+    guard_commands: Texts = (),
+    guard_paths: Texts = (),
+    everywhere: bool = False,
+    replaces: str = "",
+) -> Outcome:
+    """Draft a card for something that will still hold next week. `rule` says what to do and why;
+    for a term, `title` is the name and `rule` its meaning. `examples` are prompts that should bring
+    it up. Guards pause the leading words of a shell command, or edits to globs of files. It is for
+    this project unless `everywhere`. `replaces` names a card to revise."""
+    lists = {
+        "use_when": use_when,
+        "ignore_when": ignore_when,
+        "triggers": triggers,
+        "examples": examples,
+    }
+    fields = {"rule": rule, "kind": kind, "title": title, **{n: list(v) for n, v in lists.items()}}
+    guard = {"commands": list(guard_commands), "paths": list(guard_paths)}
+
+    def save(memory: Memory) -> Entry:
+        projects = [] if everywhere else list(memory.place.projects[:1])
+        card = build_card(fields | {"guard": guard, "scope": {"projects": projects}})
+        if replaces:
+            old = local_card(memory, replaces)
+            card = card._replace(key=old.card.key, scope={} if everywhere else old.card.scope)
+            return old if card == old.card else editing.revise(memory, old, card, draft=True)
+        return editing.add(memory, editing.with_free_key(memory, card), draft=True)
+
+    return _drafted(with_memory(save))
+
+
+def decide(
+    question: str,
+    choice: str,
+    reason: str,
+    options: Texts = (),
+    revisit: str = "",
+    everywhere: bool = False,
+    supersedes: str = "",
+) -> Outcome:
+    """Draft a record of a decision that would still prevent a wrong choice in three months.
+    `revisit` is the condition or date for thinking again; `supersedes` names an earlier one."""
+    decision = recording.Decision(question, options, choice, reason, revisit)
+
+    def save(memory: Memory) -> Entry:
+        old = local_card(memory, supersedes) if supersedes else None
+        return recording.decide(memory, decision, [] if everywhere else None, old, draft=True)
+
+    return _drafted(with_memory(save))
+
+
+def task(action: Literal["add", "start", "done"], title: str = "") -> Tasks:
+    """Change this project's board, which later sessions see. `add` puts a task in the backlog.
+    `start` makes one, by title or id, old or new, the active one. `done` finishes the one named,
+    or else the active one."""
+    act = {"add": recording.add_task, "start": recording.start_task, "done": recording.finish_task}
+
+    def change(memory: Memory) -> Tasks:
+        act[action](memory, title)
+        return Tasks.of(board(memory))
+
+    return with_memory(change)
+
+
+def feedback(ref: str, verdict: Literal["helpful", "wrong", "outdated"]) -> Outcome:
+    """Say how an active card served. `helpful` makes it more likely to be recalled, and counts a
+    use of a pattern. `wrong` (for this project) and `outdated` go to the user's inbox."""
+
+    def record(memory: Memory) -> Outcome:
+        if (entry := local_card(memory, ref)).status != "active":
+            raise ToolError(f"that card's status is {entry.status}; give an active one")
+        if verdict == verdicts.HELPFUL:
+            verdicts.record(memory, entry, verdict)
+            return Outcome(card=CardView.of(entry), note="Recorded.")
+        # Or an agent could switch off the very guard that stopped it.
+        add_proposal(memory, Proposal("feedback", entry, None, f"an agent called it {verdict}"))
+        return Outcome(card=CardView.of(entry), note="It stays in use until the user decides.")
+
+    return with_memory(record)
+
+
+def _ask_the_user(ref: str, verdict: str, context: Context) -> Elicit[Confirmation]:
+    entry, replaced = with_memory(
+        lambda memory: (e := _draft(memory, ref), inbox.revision_of(memory, e))
+    )
+    if not (context.client_capabilities and context.client_capabilities.elicitation):
+        raise ToolError(f"this host cannot ask the user; have them run `ome {verdict} {ref}`")
+    lines = [f"{verdict.capitalize()} this card?", revealed(card_text(entry.card))]
+    lines += [f"It replaces: {revealed(replaced.card.rule)}"] if replaced else []
+    lines += [f"Warning: it {flag.reason}." for flag in suspicions(entry.card)]
+    return Elicit("\n".join(lines), Confirmation)
+
+
+def review(
+    ref: str,
+    verdict: Literal["approve", "reject"],
+    answer: Annotated[ElicitationResult[Confirmation], Resolve(_ask_the_user)],
+) -> Outcome:
+    """Approve or reject a draft, by its id. The host asks the user to confirm, and without that
+    nothing changes."""
+    if not (answer.action == "accept" and answer.data.confirm):
+        raise ToolError("the user did not confirm; the draft waits in `ome review`")
+
+    def settle(memory: Memory) -> Entry:
+        act = inbox.approve if verdict == "approve" else inbox.reject
+        (entry,) = act(memory, [_draft(memory, ref)])
+        memory.complete_vectors()
+        return entry
+
+    return Outcome(card=CardView.of(with_memory(settle)), note="Done.")
+
+
+def _draft(memory: Memory, ref: str) -> Entry:
+    # A key could come to mean another card while the user is reading this one.
+    entry = local_card(memory, ref) if re.fullmatch(r"[0-9a-f]{10,64}", ref) else None
+    if not (entry and entry.id.startswith(ref) and entry.status == "draft"):
+        raise ToolError("that is not the id of a draft; `drafts` lists them")
+    return entry
+
+
+def _drafted(entry: Entry) -> Outcome:
+    waits = "It is a draft: call `review` to ask the user, or they can run `ome review`."
+    return Outcome(
+        card=CardView.of(entry), note=waits if entry.status == "draft" else "It is in use already."
+    )

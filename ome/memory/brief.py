@@ -1,0 +1,100 @@
+"""The project's brief: what is unfinished, what was decided, and the words that the user uses."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from ome.memory.core import Memory
+from ome.memory.feedback import not_wrong_here
+from ome.memory.tasks import Board, board
+from ome.recall.block import LESSONS, Block, binding_first, tasks_block
+from ome.recall.index import Entry, pinned_then_newest
+from ome.recall.scope import EVERYWHERE, audiences, why_not_here
+
+_DECISIONS, _PATTERNS, _TERMS, _BACKLOG = 8, 3, 12, 5
+_TASKS_SHARE = 3  # at most a third of the budget
+
+
+class Written(NamedTuple):
+    text: str
+    shown: list[Entry]
+    entries: list[Entry]  # those less the ones that were only carried along
+    left_out: list[Entry]  # of the cards that should always load
+
+
+class Brief(NamedTuple):
+    board: Board
+    always: list[Entry]  # constraints and preferences, as a rule
+    decisions: list[Entry]
+    patterns: list[Entry]
+    terms: list[Entry]
+
+    def write(self, budget: int, seen: Collection[str] = (), also: Sequence[Entry] = ()) -> Written:
+        """`also` follows the cards that always load."""
+        active, backlog = self.board.active, self.board.backlog[:_BACKLOG]
+        tasks, text = [*filter(None, [active]), *backlog], ""
+        if any(task.id not in seen for task in tasks):
+            more = len(self.board.backlog) - len(backlog)
+            text = tasks_block(active, backlog, more, budget // _TASKS_SHARE)
+        block = Block(LESSONS, budget - len(text.encode()) - bool(text))
+        left_out = [entry for entry in self.always if entry.id not in seen and not block.add(entry)]
+        for entry in [*also, *self.decisions, *self.patterns, *self.terms]:
+            if entry not in block.entries and (entry in also or entry.id not in seen):
+                block.add(entry)
+        entries = [entry for entry in block.entries if entry not in also or entry in self.always]
+        whole = "\n".join(filter(None, [text, block.text()]))
+        tasks = tasks if text else []
+        return Written(whole, tasks + block.entries, tasks + entries, left_out)
+
+
+def always_only(memory: Memory) -> Brief:
+    """For a subagent, which has been given a task of its own."""
+    always = binding_first(pinned_then_newest(_applying(memory, memory.index.always())))
+    return Brief(Board(None, [], set()), always, [], [], [])
+
+
+def brief(memory: Memory) -> Brief:
+    tasks = board(memory)
+    decisions, patterns, terms = (
+        pinned_then_newest(
+            _applying(
+                memory, memory.index.entries("kind = ? AND +recallable AND NOT +always", kind)
+            )
+        )
+        for kind in ("decision", "pattern", "term")
+    )
+    if patterns:
+        from ome.memory.usage import pattern_uses
+
+        uses = pattern_uses(memory, patterns)
+        patterns.sort(key=lambda entry: -uses[entry.id])
+    bearing = _bearing(memory, tasks.active, decisions + patterns + terms)
+
+    def chosen(entries: list[Entry], count: int, even_if_global: bool = False) -> list[Entry]:
+        """What bears on the task comes first. The rest must at least be this project's own."""
+        kept = [
+            e
+            for e in entries
+            if even_if_global or bearing.get(e.id) or EVERYWHERE not in audiences(e.card.scope)
+        ]
+        return sorted(kept, key=lambda entry: -bearing.get(entry.id, 0))[:count]
+
+    lists = chosen(decisions, _DECISIONS), chosen(patterns, _PATTERNS), chosen(terms, _TERMS, True)
+    return Brief(tasks, always_only(memory).always, *lists)
+
+
+def _applying(memory: Memory, entries: Sequence[Entry]) -> list[Entry]:
+    return not_wrong_here(memory, [e for e in entries if not why_not_here(e.card, memory.place)])
+
+
+def _bearing(memory: Memory, task: Entry | None, entries: Sequence[Entry]) -> dict[str, float]:
+    """By words alone, since a session's start should not wait for the model."""
+    if not (task and entries):
+        return {}
+    from ome.recall.words import CardWords, Prompt, Rarity
+
+    wanted, rarity = Prompt(task.card.rule).terms, Rarity({}, 0)
+    words = {n: CardWords(*row) for n, row in memory.index.words(e.number for e in entries).items()}
+    return {
+        e.id: rarity.strength(words[e.number], wanted & words[e.number].weights.keys())
+        for e in entries
+    }

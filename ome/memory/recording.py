@@ -1,0 +1,117 @@
+"""Recording tasks, terms and decisions."""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ome.cards.card import Card
+from ome.cards.schema import build_card, derive_key
+from ome.errors import FormatError, OmeError
+from ome.memory import editing
+from ome.memory.core import Memory
+from ome.memory.refs import only
+from ome.memory.tasks import board, work_on
+from ome.recall.index import Entry
+
+
+class Decision(NamedTuple):
+    question: str
+    options: Sequence[str]
+    choice: str
+    reason: str
+    revisit: str
+
+
+def add_task(memory: Memory, title: str) -> Entry:
+    """A task that is open already is left as it is."""
+    with memory.locked():
+        memory.refresh()
+        return _open_task(memory, title) or _new_task(memory, title)
+
+
+def start_task(memory: Memory, title_or_ref: str) -> Entry:
+    with memory.locked():
+        memory.refresh()
+        task = _open_task(memory, title_or_ref, by_ref=True) or _new_task(memory, title_or_ref)
+    work_on(memory, task)
+    return task
+
+
+def finish_task(memory: Memory, title_or_ref: str = "") -> Entry:
+    task = _open_task(memory, title_or_ref, by_ref=True) if title_or_ref else board(memory).active
+    if not task:
+        cause = (
+            f"no open task is {title_or_ref[:80]!r}" if title_or_ref else "no task is active here"
+        )
+        raise OmeError("not_found", f"{cause}; name one that is on the board")
+    return editing.archive(memory, [task], "done")[0]
+
+
+def define_term(memory: Memory, name: str, meaning: str, projects: Sequence[str]) -> Entry:
+    """It replaces a term of that name, in any letter case."""
+    if not name.strip():
+        raise FormatError("the term is empty; give the name that you use")
+    fields = {"kind": "term", "title": name, "triggers": name, "rule": meaning}
+    card = build_card(fields | {"scope": {"projects": list(projects)}})
+    for old in memory.index.entries("kind = 'term' AND +status = 'active'"):
+        if (_folded(old.card.title), old.card.scope) == (_folded(card.title), card.scope):
+            return editing.revise(memory, old, card._replace(key=old.card.key))
+    return editing.add(memory, editing.with_free_key(memory, card))
+
+
+def decide(
+    memory: Memory,
+    decision: Decision,
+    projects: Sequence[str] | None,
+    supersedes: Entry | None,
+    *,
+    draft: bool,
+    key: str = "",
+) -> Entry:
+    """Without `projects`, it is for where the superseded one applied, or else for here."""
+    card = _decision_card(decision, key)
+    if projects is None and supersedes:
+        card = card._replace(scope=supersedes.card.scope)
+    elif named := list(memory.place.projects[:1] if projects is None else projects):
+        card = card._replace(scope={"projects": named})
+    if not supersedes:
+        return editing.add(
+            memory, card if key else editing.with_free_key(memory, card), draft=draft
+        )
+    if (supersedes.card.kind, supersedes.status) != ("decision", "active"):
+        cure = "`ome decide` lists those that can be superseded"
+        raise OmeError("not_in_use", f"{supersedes.short_id} is not a decision in force; {cure}")
+    return editing.revise(memory, supersedes, card, draft=draft)
+
+
+def _decision_card(decision: Decision, key: str) -> Card:
+    question, options, choice, reason, revisit = decision
+    if not (question.strip() and choice.strip()):
+        raise FormatError("a decision needs its question and the choice; give both")
+    # The choice leads, so that the options that lost are not read as advice.
+    lost = "; ".join(option for option in options if _folded(option) != _folded(choice))
+    parts = {"Decided": choice, "Reason": reason, "Not chosen": lost, "Revisit": revisit}
+    rule = "\n".join(f"{label}: {text.strip()}" for label, text in parts.items() if text.strip())
+    return build_card({"kind": "decision", "key": key, "title": question, "rule": rule})
+
+
+def _new_task(memory: Memory, title: str) -> Entry:
+    if not title.strip():
+        raise FormatError("the task has no title; say what is to be done")
+    fields = {"kind": "task", "key": derive_key(title), "title": title, "rule": title}
+    card = build_card(fields | {"scope": {"projects": list(memory.place.projects[:1])}})
+    return editing.add(memory, editing.with_free_key(memory, card))
+
+
+def _open_task(memory: Memory, text: str, *, by_ref: bool = False) -> Entry | None:
+    tasks, wanted = board(memory).open, _folded(text)
+    found = [e for e in tasks if wanted in (_folded(e.card.title), _folded(e.card.rule))][:1]
+    if by_ref and not found:
+        found = [
+            e for e in tasks if e.card.key == text or (len(text) >= 4 and e.id.startswith(text))
+        ]
+    return only(found, text) if found else None
+
+
+def _folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
