@@ -39,6 +39,14 @@ class Card(NamedTuple):
         return " ".join(self.rule.split()).startswith(self.title.removesuffix("…"))
 
     @property
+    def title_and_rule(self) -> str:
+        return (
+            self.rule
+            if self.title_repeats_rule or self.title == self.rule
+            else f"{self.title}: {self.rule}"
+        )
+
+    @property
     def is_unreviewed(self) -> bool:
         return self.extra.get(UNREVIEWED) is True
 

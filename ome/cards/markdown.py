@@ -1,5 +1,6 @@
 """A card's stored bytes. The writer is ours, so equal content has one id everywhere."""
 
+import difflib
 import json
 import re
 import unicodedata
@@ -40,6 +41,13 @@ def card_text(card: Card, notes: Mapping[str, Any] | None = None) -> str:
         if value not in ("", [], {}, defaults.get(name))
     ]
     return f"---\n{''.join(lines)}---\n{card.rule}\n"
+
+
+def card_diff(old: Card, new: Card) -> list[str]:
+    """Only the lines that differ, each after - or +."""
+    texts = (card_text(each).split("\n") for each in (old, new))
+    changed = list(difflib.unified_diff(next(texts), next(texts), lineterm="", n=0))[2:]
+    return [line for line in changed if not line.startswith("@@")]
 
 
 def read_card(data: bytes) -> Card:

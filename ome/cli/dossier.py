@@ -1,13 +1,12 @@
 """All that a person should see of a card before vouching for it."""
 
-import difflib
 import shutil
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from rich.cells import chop_cells
 
-from ome.cards.markdown import card_text
+from ome.cards.markdown import card_diff
 from ome.cli.present import card_details, card_json, name_of, proposal_json
 from ome.cli.terminal import counted
 from ome.learn.evidence import Said, evidence_for, evidence_json, how_often
@@ -100,11 +99,7 @@ class Dossier(NamedTuple):
         yield from (f"! It {flag.reason}: {flag.excerpt}" for flag in self.flags)
 
     def _diff(self) -> list[str]:
-        if not self.replaces:
-            return []
-        old, new = (card_text(each.card).split("\n") for each in (self.replaces, self.entry))
-        changed = list(difflib.unified_diff(old, new, lineterm="", n=0))[2:]
-        return [line for line in changed if not line.startswith("@@")]
+        return card_diff(self.replaces.card, self.entry.card) if self.replaces else []
 
 
 def quoted(texts: Iterable[str]) -> Iterator[str]:

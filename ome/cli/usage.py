@@ -65,6 +65,7 @@ def stats(
     with opened() as memory:
         (prompts, matched), uses = prompt_rates(memory, days), use_by_thread(memory, days)
         entries = memory.index.entries("status = 'active' OR (status = 'archived' AND latest)")
+    entries = [e for e in entries if e.card.kind != "task"]
     entries = [e for e in entries if e.status == "active" or uses[e.thread].feedback]
     entries.sort(key=lambda entry: -uses[entry.thread].occasions.total())
     cards = [card_json(entry) | _use_json(uses[entry.thread]) for entry in entries]

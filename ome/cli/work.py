@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from ome.cli.present import card_json, card_table, name_of, reach_of, table
-from ome.cli.terminal import Json, emit, opened
+from ome.cli.terminal import Json, emit, note, opened
 from ome.errors import OmeError
 from ome.library.checkouts import sightings
 from ome.memory import recording
@@ -121,7 +121,7 @@ def decide(
     as_json: Json = False,
 ) -> None:
     """Record a decision, for this project unless told. Without QUESTION, list those in force."""
-    if bool(question) != bool(choice) or (project and everywhere):
+    if bool(question) != bool(choice or supersedes) or (project and everywhere):
         raise typer.BadParameter(
             "give a QUESTION with its --choice, and not both --project and --global"
         )
@@ -138,9 +138,18 @@ def decide(
         old = resolve(memory, supersedes) if supersedes else None
         entry = recording.decide(memory, decision, projects, old, draft=draft, key=key)
         memory.complete_vectors()
-    emit(
-        as_json, card_json(entry), [f"Recorded {name_of(entry)}. Applies: {reach_of(entry.card)}."]
-    )
+        for other in _in_force(memory, "decision"):
+            same = (
+                other.card.title.casefold() == entry.card.title.casefold() or other.card.key == key
+            )
+            if same and other.thread != entry.thread:
+                cure = (
+                    f"if it is outdated, `ome forget {other.short_id}`; next time, add --supersedes"
+                )
+                note(f"warning: {name_of(other)} has this question or key too; {cure}")
+    lines = [f"Recorded {name_of(entry)}. Applies: {reach_of(entry.card)}."]
+    lines += [f"It is a draft; `ome approve {entry.short_id}` puts it to use."] * draft
+    emit(as_json, card_json(entry), lines)
 
 
 @commands.command()
@@ -208,6 +217,6 @@ def _board_lines(tasks: Board) -> Iterator[str]:
             else "backlog"
         )
 
-    yield from table([[e.short_id, column(e), one_line(e.card.rule)] for e in tasks.open])
+    yield from table([[e.short_id, column(e), one_line(e.card.title_and_rule)] for e in tasks.open])
     if not tasks.open:
         yield 'No tasks. Begin one with `ome task start "TITLE"`.'

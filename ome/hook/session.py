@@ -20,7 +20,7 @@ def at_start(memory: Memory, event: Event) -> Reply:
         seen = journal.in_context(event.conversation)
         # Carried cards are not recorded, so they come again with the next prompt that they fit.
         written = found.write(memory.settings["recall.budget"], seen, carried)
-        journal.record(event.conversation, [entry.id for entry in written.entries], event.kind)
+        journal.record(event.conversation, written.ids, event.kind)
     warn_of_left_out(memory, written.left_out)
     notices.append(cards_notice(memory, "loaded", written.shown))
     return Reply(written.text, notice=joined(notices))

@@ -11,7 +11,6 @@ from ome.memory.proposals import Proposal
 from ome.recall.entering import statements
 from ome.recall.index import Entry
 from ome.recall.scope import EVERYWHERE, audiences
-from ome.recall.terms import terms
 
 STALE_DAYS = 90
 _REVISIT = re.compile(r"(?m)^Revisit:.*?\b(\d{4}-\d\d-\d\d)\b")
@@ -19,9 +18,9 @@ _REVISIT = re.compile(r"(?m)^Revisit:.*?\b(\d{4}-\d\d-\d\d)\b")
 
 def records_at_odds(entries: Sequence[Entry]) -> Iterator[Proposal]:
     """Two of one kind, on one subject, that meet in a project. The newer is put forward."""
-    by_subject: dict[tuple[str, frozenset[str]], list[Entry]] = defaultdict(list)
+    by_subject: dict[tuple[str, str], list[Entry]] = defaultdict(list)
     for entry in entries:
-        card, subject = entry.card, frozenset(terms(entry.card.title))
+        card, subject = entry.card, _subject(entry.card.title)
         if card.kind not in ("task", "term", "decision") or not subject:
             continue
         for other in by_subject[card.kind, subject]:
@@ -36,6 +35,12 @@ def records_at_odds(entries: Sequence[Entry]) -> Iterator[Proposal]:
                     )
                 break
         by_subject[card.kind, subject].append(entry)
+
+
+def _subject(title: str) -> str:
+    """Order and symbols stay, for "copy A to B" and for C++."""
+    words = (word.strip(".,:;!?") for word in title.casefold().split())
+    return " ".join(word for word in words if word not in ("a", "an", "the")) or title
 
 
 def records_due(memory: Memory, entries: Sequence[Entry]) -> Iterator[Proposal]:

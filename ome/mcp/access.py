@@ -42,6 +42,8 @@ class CardView(BaseModel):
         card = entry.card
         texts = {name: visible(getattr(card, name)) for name in ("key", "title", "rule")}
         status = f"{entry.status}, unreviewed" if card.is_unreviewed else entry.status
+        if (card.kind, entry.status) == ("task", "active"):
+            status = "open, unreviewed"
         exceptions = list(map(visible, card.ignore_when))
         return cls(
             id=entry.short_id, kind=card.kind, status=status, ignore_when=exceptions, **texts

@@ -7,7 +7,7 @@ from mcp.server.mcpserver import Context, Elicit, ElicitationResult, Resolve
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import BaseModel, Field
 
-from ome.cards.markdown import card_text
+from ome.cards.markdown import card_diff, card_text
 from ome.cards.schema import build_card
 from ome.mcp.access import CardView, local_card, with_memory
 from ome.mcp.reading import Tasks
@@ -34,7 +34,7 @@ class Confirmation(BaseModel):
 
 def propose(
     rule: str,
-    kind: Literal["lesson", "preference", "constraint", "pattern", "term"] = "lesson",
+    kind: Literal["lesson", "preference", "constraint", "pattern", "term"] | None = None,
     title: str = "",
     use_when: Texts = (),
     ignore_when: Texts = (),
@@ -48,7 +48,8 @@ def propose(
     """Draft a card for something that will still hold next week. `rule` says what to do and why;
     for a term, `title` is the name and `rule` its meaning. `examples` are prompts that should bring
     it up. Guards pause the leading words of a shell command, or edits to globs of files. It is for
-    this project unless `everywhere`. `replaces` names a card to revise."""
+    this project unless `everywhere`. `replaces` names a card to revise, which keeps whatever
+    you leave out."""
     lists = {
         "use_when": use_when,
         "ignore_when": ignore_when,
@@ -56,14 +57,19 @@ def propose(
         "examples": examples,
     }
     fields = {"rule": rule, "kind": kind, "title": title, **{n: list(v) for n, v in lists.items()}}
-    guard = {"commands": list(guard_commands), "paths": list(guard_paths)}
+    given = {name: value for name, value in fields.items() if value}
+    guard = {n: list(v) for n, v in (("commands", guard_commands), ("paths", guard_paths)) if v}
 
     def save(memory: Memory) -> Entry:
         projects = [] if everywhere else list(memory.place.projects[:1])
-        card = build_card(fields | {"guard": guard, "scope": {"projects": projects}})
-        if replaces:
-            old = local_card(memory, replaces)
-            card = card._replace(key=old.card.key, scope={} if everywhere else old.card.scope)
+        if kind == "term" and not replaces:
+            return recording.define_term(memory, title, rule, projects, draft=True)
+        old = local_card(memory, replaces) if replaces else None
+        kept = old.card.fields() if old else {"guard": {}, "scope": {"projects": projects}}
+        wider: dict[str, object] = {"scope": {}} if everywhere else {}
+        card = build_card(kept | {"rule": rule} | given | wider | {"guard": kept["guard"] | guard})
+        # Revising a draft would push the user's own out of their inbox unasked.
+        if old and old.status == "active":
             return old if card == old.card else editing.revise(memory, old, card, draft=True)
         return editing.add(memory, editing.with_free_key(memory, card), draft=True)
 
@@ -115,7 +121,7 @@ def feedback(ref: str, verdict: Literal["helpful", "wrong", "outdated"]) -> Outc
             return Outcome(card=CardView.of(entry), note="Recorded.")
         # Or an agent could switch off the very guard that stopped it.
         add_proposal(memory, Proposal("feedback", entry, None, f"an agent called it {verdict}"))
-        return Outcome(card=CardView.of(entry), note="It stays in use until the user decides.")
+        return Outcome(card=CardView.of(entry), note="It stays in use unless the user retires it.")
 
     return with_memory(record)
 
@@ -127,7 +133,8 @@ def _ask_the_user(ref: str, verdict: str, context: Context) -> Elicit[Confirmati
     if not (context.client_capabilities and context.client_capabilities.elicitation):
         raise ToolError(f"this host cannot ask the user; have them run `ome {verdict} {ref}`")
     lines = [f"{verdict.capitalize()} this card?", revealed(card_text(entry.card))]
-    lines += [f"It replaces: {revealed(replaced.card.rule)}"] if replaced else []
+    if replaced:
+        lines += ["It changes a card in use:", *map(revealed, card_diff(replaced.card, entry.card))]
     lines += [f"Warning: it {flag.reason}." for flag in suspicions(entry.card)]
     return Elicit("\n".join(lines), Confirmation)
 

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from blake3 import blake3
+
 from ome.memory.core import Memory
 from ome.memory.feedback import not_wrong_here
 from ome.memory.tasks import Board, board
@@ -11,13 +13,14 @@ from ome.recall.index import Entry, pinned_then_newest
 from ome.recall.scope import EVERYWHERE, audiences, why_not_here
 
 _DECISIONS, _PATTERNS, _TERMS, _BACKLOG = 8, 3, 12, 5
+_BOARD = "board:"  # a board is known by its text, so a session that resumes hears of a change
 _TASKS_SHARE = 3  # at most a third of the budget
 
 
 class Written(NamedTuple):
     text: str
     shown: list[Entry]
-    entries: list[Entry]  # those less the ones that were only carried along
+    ids: list[str]  # to record as seen; not of the cards that were only carried along
     left_out: list[Entry]  # of the cards that should always load
 
 
@@ -29,21 +32,23 @@ class Brief(NamedTuple):
     terms: list[Entry]
 
     def write(self, budget: int, seen: Collection[str] = (), also: Sequence[Entry] = ()) -> Written:
-        """`also` follows the cards that always load."""
+        """`seen` has the newest first. `also` follows the cards that always load."""
         active, backlog = self.board.active, self.board.backlog[:_BACKLOG]
-        tasks, text = [*filter(None, [active]), *backlog], ""
-        if any(task.id not in seen for task in tasks):
-            more = len(self.board.backlog) - len(backlog)
-            text = tasks_block(active, backlog, more, budget // _TASKS_SHARE)
+        tasks, more = [*filter(None, [active]), *backlog], len(self.board.backlog) - len(backlog)
+        text = tasks_block(active, backlog, more, budget // _TASKS_SHARE) if tasks else ""
+        board_id = _BOARD + blake3(text.encode()).hexdigest(8)
+        if board_id == next((each for each in seen if each.startswith(_BOARD)), ""):
+            text = ""
         block = Block(LESSONS, budget - len(text.encode()) - bool(text))
         left_out = [entry for entry in self.always if entry.id not in seen and not block.add(entry)]
         for entry in [*also, *self.decisions, *self.patterns, *self.terms]:
             if entry not in block.entries and (entry in also or entry.id not in seen):
                 block.add(entry)
-        entries = [entry for entry in block.entries if entry not in also or entry in self.always]
+        ids = [entry.id for entry in block.entries if entry not in also or entry in self.always]
         whole = "\n".join(filter(None, [text, block.text()]))
-        tasks = tasks if text else []
-        return Written(whole, tasks + block.entries, tasks + entries, left_out)
+        if text:
+            return Written(whole, tasks + block.entries, [board_id, *ids], left_out)
+        return Written(whole, block.entries, ids, left_out)
 
 
 def always_only(memory: Memory) -> Brief:

@@ -13,6 +13,7 @@ from ome.recall.index import Entry
 from ome.recall.ranking import Scored, rank
 from ome.recall.scope import Place, why_not_here
 from ome.recall.selection import Selection, Verdict, select
+from ome.recall.terms import terms
 from ome.recall.words import Prompt
 
 if TYPE_CHECKING:
@@ -110,7 +111,12 @@ class Question:
     def _terms_named(self) -> list[Entry]:
         index, said = self.memory.index, self.prompt.text.casefold()
         names = index.term_names()
-        numbers = [n for n, name in names if name.casefold() in said and self.prompt.quotes(name)]
+
+        def is_there(name: str) -> bool:
+            # A name such as IT or US is an everyday word in small letters.
+            return name.casefold() in said if terms(name) else name in self.prompt.text
+
+        numbers = [n for n, name in names if is_there(name) and self.prompt.quotes(name)]
         named = index.by_numbers(numbers) if numbers else []
         return [entry for entry in named if not why_not_here(entry.card, self.place)]
 

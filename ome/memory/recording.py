@@ -1,5 +1,6 @@
 """Recording tasks, terms and decisions."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -43,11 +44,13 @@ def finish_task(memory: Memory, title_or_ref: str = "") -> Entry:
         cause = (
             f"no open task is {title_or_ref[:80]!r}" if title_or_ref else "no task is active here"
         )
-        raise OmeError("not_found", f"{cause}; name one that is on the board")
+        raise OmeError("not_found", f"{cause}; `ome task` shows the board")
     return editing.archive(memory, [task], "done")[0]
 
 
-def define_term(memory: Memory, name: str, meaning: str, projects: Sequence[str]) -> Entry:
+def define_term(
+    memory: Memory, name: str, meaning: str, projects: Sequence[str], *, draft: bool = False
+) -> Entry:
     """It replaces a term of that name, in any letter case."""
     if not name.strip():
         raise FormatError("the term is empty; give the name that you use")
@@ -55,8 +58,9 @@ def define_term(memory: Memory, name: str, meaning: str, projects: Sequence[str]
     card = build_card(fields | {"scope": {"projects": list(projects)}})
     for old in memory.index.entries("kind = 'term' AND +status = 'active'"):
         if (_folded(old.card.title), old.card.scope) == (_folded(card.title), card.scope):
-            return editing.revise(memory, old, card._replace(key=old.card.key))
-    return editing.add(memory, editing.with_free_key(memory, card))
+            new = card._replace(key=old.card.key)
+            return old if new == old.card else editing.revise(memory, old, new, draft=draft)
+    return editing.add(memory, editing.with_free_key(memory, card), draft=draft)
 
 
 def decide(
@@ -98,6 +102,8 @@ def _decision_card(decision: Decision, key: str) -> Card:
 def _new_task(memory: Memory, title: str) -> Entry:
     if not title.strip():
         raise FormatError("the task has no title; say what is to be done")
+    if re.fullmatch(r"[0-9a-f]{10,64}", title):
+        raise OmeError("not_found", f"no open task has the id {title}; `ome task` shows the board")
     fields = {"kind": "task", "key": derive_key(title), "title": title, "rule": title}
     card = build_card(fields | {"scope": {"projects": list(memory.place.projects[:1])}})
     return editing.add(memory, editing.with_free_key(memory, card))

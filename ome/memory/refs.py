@@ -83,6 +83,9 @@ def _best_by_key(
     here = set(memory.place.audiences()) - {EVERYWHERE}
     ours = [entry for entry in keyed if here & audiences(entry.card.scope)]
     shared = [entry for entry in keyed if EVERYWHERE in audiences(entry.card.scope)]
+    if any(entry.card.kind != "task" and entry.status == "active" for entry in ours + shared):
+        # An agent names tasks without review, so one never takes over another card's key.
+        ours, shared = ([e for e in each if e.card.kind != "task"] for each in (ours, shared))
     for entries in (ours, shared):
         for statuses in prefer:
             if found := [entry for entry in entries if entry.status in statuses]:

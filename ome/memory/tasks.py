@@ -27,8 +27,9 @@ def board(memory: Memory) -> Board:
     if not tasks:
         return Board(None, [], set())
     threads = dict(memory.journal.rows("SELECT worktree, thread FROM current_tasks"))
-    # An imported board says which task was under way.
-    imported = (e.thread for e in tasks if e.card.extra.get("board") == "active")
+    # An imported board says which task was under way, and that goes to the main worktree.
+    is_main = os.path.isdir(os.path.join(memory.place.root, ".git"))
+    imported = (e.thread for e in tasks if is_main and e.card.extra.get("board") == "active")
     ours = threads.pop(_worktree(memory), None) or next(imported, "")
     active = next((entry for entry in tasks if entry.thread == ours), None)
     return Board(active, [entry for entry in tasks if entry != active], set(threads.values()))

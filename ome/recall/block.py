@@ -88,7 +88,7 @@ def tasks_block(active: Entry | None, backlog: Sequence[Entry], more: int, budge
     """The active task always goes; of the backlog, what fits."""
 
     def line(column: str, task: Entry) -> str:
-        title = one_line(revealed(task.card.rule), min(_TITLE_WIDTH, budget // 10))
+        title = one_line(revealed(task.card.title_and_rule), min(_TITLE_WIDTH, budget // 10))
         return f"{column}: {re.sub(_FRAMING, '&lt;', title)}\n"
 
     text = f"<ome-tasks>\n{_TASKS}\n" + (line("Active", active) if active else "")

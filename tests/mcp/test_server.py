@@ -67,6 +67,13 @@ def test_what_an_agent_writes_waits_for_the_user_tasks_aside(ome):
             agent("decide", question="Which queue?", choice="Redis", reason="We run it already"),
         ]
         assert {each["card"]["status"] for each in drafts} == {"draft"}
+        assert ome.json("show", drafts[1]["card"]["id"])["guard"]["commands"] == ["pip install"]
+        assert (
+            agent("task", action="add", title="use uv")["backlog"][0]["status"]
+            == "open, unreviewed"
+        )
+        assert agent("show", ref="use-uv")["kind"] == "lesson"
+        agent("task", action="done", title="use uv")
         agent("feedback", ref="use-uv", verdict="wrong")
         assert "ome approve" in agent.error(
             "review", ref=drafts[0]["card"]["id"], verdict="approve"

@@ -29,6 +29,8 @@ def test_a_session_starts_with_the_brief_once_and_again_after_compaction(ome):
         assert part in text
     assert not ome.session_start("resume").raw
     assert ome.session_start("compact").context == text
+    ome.run("task", "start", "Something else")
+    assert "Active: Something else" in ome.session_start("resume").context
     assert "Active" not in ome.hook("SubagentStart", agent_id="a").context
 
 

@@ -88,7 +88,7 @@ def test_a_decision_can_name_its_projects(ome):
 def test_curating_covers_tasks_terms_and_decisions(ome):
     ome.load(
         {"kind": "task", "key": "a", "rule": "Fix the login"},
-        {"kind": "task", "key": "b", "rule": "login: fix"},
+        {"kind": "task", "key": "b", "rule": "fix login"},
         {"kind": "term", "key": "c", "title": "Atlas", "rule": "the staging cluster"},
         {"kind": "term", "key": "d", "title": "atlas", "rule": "our map service"},
     )
