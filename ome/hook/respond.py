@@ -59,8 +59,12 @@ def _answer(memory: Memory, event: Event) -> Reply:
         return at_prompt(memory, event)
     from ome.hook.session import at_end, at_start
 
-    journal = memory.journal
-    # Two compactions can look alike, so what happened between them tells them apart.
-    if event.key and not journal.claim(f"{event.key} {journal.progress(event.conversation)}"):
-        return Reply()
-    return at_end(memory, event) if event.kind == "end" else at_start(memory, event)
+    if event.kind == "end":
+        return at_end(memory, event)
+    # Other starts are safe to repeat, but these forget what the first hook has just delivered.
+    if event.key and event.reason in ("compact", "clear"):
+        # Two compactions can look alike, so what happened between them tells them apart.
+        progress = memory.journal.progress(event.conversation)
+        if not memory.journal.claim(f"{event.key} {progress}"):
+            return Reply()
+    return at_start(memory, event)
