@@ -80,8 +80,8 @@ def clear(yes: Yes = False, as_json: Json = False) -> None:
     with _journal() as journal:
         journal.rows("PRAGMA secure_delete = ON")
         with journal.transaction():
-            turns = journal.value("SELECT count(*) FROM turns")
-            journal.rows("DELETE FROM turns")
+            blank = "text = '', whole = 0, judged = 1, distilled = 1"
+            turns = len(journal.rows(f"UPDATE turns SET {blank} WHERE text != '' RETURNING 1"))
             journal.rows("DELETE FROM citations")
     emit(as_json, {"deleted": turns}, [f"Deleted {counted(turns, 'excerpt')}. Your cards stay."])
 

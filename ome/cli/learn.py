@@ -1,5 +1,6 @@
 """`ome learn` and `ome curate`."""
 
+import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
@@ -41,7 +42,7 @@ def learn(
         typer.Option("--llm/--no-llm", help="Ask a language model; by default, learn.distill."),
     ] = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show the cards; save nothing.")
+        bool, typer.Option("--dry-run", help="Save no card. A model is still asked.")
     ] = False,
     as_json: Json = False,
 ) -> None:
@@ -54,17 +55,20 @@ def learn(
         distiller = Distiller(memory, memory.journal, most_calls) if asks else None
         with _on_a_copy_of_the_journal(memory) if dry_run else nullcontext():
             files = index_transcripts(memory.journal, paths)
-            learning = Learning(memory, files, distiller)
+            learning = Learning(memory, files if paths else None, distiller)
             lessons = learning.lessons(distilled_only=in_background())
-            entries = list(map(_as_draft, lessons)) if dry_run else save_lessons(memory, lessons)
+            learned = (
+                [(_as_draft(each), each) for each in lessons]
+                if dry_run
+                else save_lessons(memory, lessons)
+            )
             learning.finish()
-        if entries and not dry_run:
+        if learned and not dry_run:
             memory.complete_vectors()
             if in_background():
                 memory.journal.leave_news()
     if llm is None and not asks and lessons:
         note("These are in your own words. With --llm, a language model writes complete cards.")
-    learned = list(zip(entries, lessons, strict=True))
     emit(
         as_json,
         [_lesson_json(*each) for each in learned],
@@ -113,8 +117,10 @@ def _learned_lines(
     for entry, lesson in learned[:_SHOWN]:
         yield one_line(entry.card.rule, 200)
         yield f"  {how_often(lesson.evidence, lesson.projects)}; applies: {reach_of(entry.card)}"
+        if not any(os.path.isdir(said.folder) for said in lesson.evidence):
+            yield "  Its folder is gone, so check that it should apply there."
     source = counted(files, "transcript")
-    if not files:
+    if not (files or learned):
         yield "Found no transcript. Name one: `ome learn PATH`."
     elif not learned:
         yield f"No new lesson in {source}. In a prompt, `remember: RULE` teaches one at once."

@@ -69,7 +69,7 @@ def _decide(memory: Memory, dossier: Dossier) -> str:
     choices = ["keep", "edit", "forget"] if dossier.proposal else ["accept", "edit", "reject"]
     # A stranger's text is never folded into the user's own card unseen.
     if dossier.similar and dossier.entry.status != "untrusted":
-        choices.append("merge" if dossier.similar.relation == "resembles" else "overrule it")
+        choices += ["merge"] * (dossier.similar.relation == "resembles") + ["overrule it"]
     while (choice := read_key({each[0]: each for each in [*choices, "skip", "quit"]})) not in (
         "",
         "quit",

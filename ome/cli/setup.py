@@ -142,8 +142,8 @@ def _agrees_to(plan: installer.Plan) -> bool:
 def _agrees_to_distilling(daily_calls: int) -> bool:
     note(
         "After a session, OME can have your own Claude Code or Codex login draft its lessons.\n"
-        "That sends the turns that look like corrections, less credentials and home paths, in at\n"
-        f"most {daily_calls} calls a day. You review every draft."
+        "That sends the turns that look like corrections, less home paths and the credentials\n"
+        f"that OME recognises, in at most {daily_calls} calls a day."
     )
     return ask("Do that?", default=False)
 

@@ -8,13 +8,33 @@ from ome.hook.notices import cards_notice, joined, warn_of_left_out
 from ome.hosts.event import Event, Reply
 from ome.learn.noticing import is_correction, to_remember
 from ome.learn.transcripts.turn import Turn
-from ome.library.database import DamagedError
+from ome.library.database import DamagedError, DatabaseError
 from ome.memory.core import Memory
 from ome.memory.recalling import Question
 
 
 def at_prompt(memory: Memory, event: Event) -> Reply:
-    question, journal = Question(memory, event.prompt), memory.journal
+    """Neither half's failure may cost the user the other."""
+    question, reply, learned = Question(memory, event.prompt), Reply(), ""
+    try:
+        reply = _recall(question, event)
+    except DamagedError:
+        raise
+    except DatabaseError as fault:
+        memory.observer.warn(fault)
+    try:
+        learned = _learn_from(question, event)
+    except OmeError as fault:
+        memory.observer.warn(fault)
+    except OSError as fault:
+        memory.observer.warn(
+            OmeError("system", f"cannot save a lesson ({fault}); run `ome doctor`")
+        )
+    return reply._replace(notice=joined([reply.notice, learned]))
+
+
+def _recall(question: Question, event: Event) -> Reply:
+    memory, journal = question.memory, question.memory.journal
     matched = question.has_answer()  # the slow part, so before the journal is locked
     # One transaction, so that a user hook and a project hook do not both inject a card.
     with journal.transaction():
@@ -32,12 +52,6 @@ def at_prompt(memory: Memory, event: Event) -> Reply:
 
             notices.append(suggest(journal, answer.suggested))
     warn_of_left_out(memory, answer.own.too_long)
-    try:
-        notices.append(_learn_from(question, event))
-    except DamagedError:
-        raise
-    except OmeError as fault:  # the recalled cards still go
-        memory.observer.warn(fault)
     return Reply(answer.text(), notice=joined(notices))
 
 

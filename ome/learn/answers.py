@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ome.cards.card import Card
@@ -11,12 +12,13 @@ from ome.cards.markdown import write_card
 from ome.cards.schema import build_card, derive_key
 from ome.errors import FormatError, OmeError
 from ome.learn.evidence import Said
+from ome.learn.wording import as_rule
 from ome.privacy import homes
 from ome.privacy.refusal import refuse_credentials
 from ome.privacy.rules import find, replace
 from ome.privacy.suspicion import suspicions
 
-_MOST_CARDS, _MOST_ITEMS, _LONGEST = 12, 6, 1000
+_MOST_CARDS, _MOST_ITEMS, _LONGEST = 30, 6, 1000
 _LISTS = ("use_when", "ignore_when", "triggers", "examples")
 
 
@@ -24,29 +26,31 @@ class Distilled(NamedTuple):
     card: Card  # as yet without a scope
     turns: list[Said]
     everywhere: bool
-    quote: str  # empty unless the user really typed these sentences
+    quoted: Said | None  # a turn that is all lesson
 
 
-def read_answer(answer: str, turns: Sequence[Said], shown: Sequence[str]) -> list[Distilled]:
-    """`shown` is all that the model saw of each turn. A card that fails a check is dropped."""
+def read_answer(
+    answer: str, turns: Sequence[Said], shown: Sequence[str]
+) -> tuple[list[Distilled], bool]:
+    """The cards that pass every check, and whether all did. `shown` is what the model saw."""
+    unusable = OmeError(
+        "no_model", "the model's answer was not what was asked; try another learn.model"
+    )
     try:
-        cards = json.JSONDecoder().raw_decode(answer, answer.index("{"))[0]["cards"][:_MOST_CARDS]
+        cards = [*json.JSONDecoder().raw_decode(answer, answer.index("{"))[0]["cards"]]
     except (ValueError, RecursionError, KeyError, TypeError):
-        raise OmeError(
-            "no_model",
-            "the model's answer was not the JSON asked for; try another learn.model",
-        ) from None
+        raise unusable from None
     found = []
-    for fields in cards:
-        try:
+    for fields in cards[:_MOST_CARDS]:
+        with suppress(OmeError, KeyError, TypeError, AttributeError):
             found.append(_distilled(fields, turns, shown))
-        except (OmeError, KeyError, TypeError, AttributeError):
-            continue
-    return found
+    if cards and not found:
+        raise unusable
+    return found, len(found) == len(cards)
 
 
 def _distilled(fields: Mapping[str, Any], turns: Sequence[Said], shown: Sequence[str]) -> Distilled:
-    numbers = sorted({n - 1 for n in fields["turns"] if type(n) is int and 0 < n <= len(turns)})
+    numbers = [at for at in range(len(turns)) if str(at + 1) in map(str, [*fields["turns"]])]
     if not numbers:
         raise FormatError("it cites no turn")
     cited, seen = [turns[n] for n in numbers], " ".join(shown[n] for n in numbers).lower()
@@ -70,9 +74,14 @@ def _distilled(fields: Mapping[str, Any], turns: Sequence[Said], shown: Sequence
     allowed = {flag.kind for said in cited for flag in suspicions(build_card({"rule": said.text}))}
     if any(flag.kind not in allowed for flag in suspicions(card)):
         raise FormatError("it says something suspicious that the user did not")
-    quote = str(fields.get("quote") or "").strip()
-    is_real = any(_is_whole_sentences(quote, said.text) for said in cited)
-    return Distilled(card, cited, fields.get("scope") == "global", quote if is_real else "")
+    quote = _words(as_rule(str(fields.get("quote") or "").strip() or "-"))
+    # Only a whole turn will do: a sentence alone can say the opposite, as in a list under "Never:".
+    quoted = next((said for said in cited if _words(as_rule(said.text)) == quote), None)
+    return Distilled(card, cited, fields.get("scope") == "global", quoted)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
 
 
 def _text(value: object) -> str:
@@ -89,15 +98,6 @@ def _texts(value: object) -> list[str]:
 def _is_named(command: str, seen: str) -> bool:
     program = next(iter(command.lower().split()), "*")
     return set("*?[").isdisjoint(program) and program in seen
-
-
-def _is_whole_sentences(quote: str, text: str) -> bool:
-    """Part of a sentence can say its opposite, as "use pip" does in "never use pip"."""
-    before, after = (
-        r"(?:\A|[.!?]\s+|[。！？\n])",
-        r"(?:(?<=[.!?。！？])(?!\w)|(?<=[。！？])|[.!?](?!\w)|[。！？\n]|\Z)",
-    )
-    return bool(quote and re.search(before + re.escape(quote) + after, text))
 
 
 def without_homes(text: str) -> str:

@@ -5,9 +5,10 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from functools import cache
+from pathlib import Path
 
-from dulwich.repo import Repo
-
+from ome.learn.sameness import same_lesson
 from ome.memory.core import Memory
 from ome.memory.proposals import Proposal, save_proposals
 from ome.memory.usage import use_by_thread
@@ -62,13 +63,18 @@ def _pairs(memory: Memory, entries: Sequence[Entry]) -> Iterator[Proposal]:
                 if other.id == entry.id or (pair := frozenset([entry.id, other.id])) in seen:
                     continue
                 seen.add(pair)
-                how, closeness = relation(entry.card.rule, other.card.rule, cosine(entry, other))
+                how, _ = relation(*(rules := (_gist(entry), _gist(other))), cosine(entry, other))
                 if how == "contradicts":
                     yield Proposal("contradiction", entry, other, "it may contradict another card")
-                elif how and closeness >= _DUPLICATE:
+                elif how and same_lesson(*rules, cosine(entry, other), _DUPLICATE):
                     yield Proposal(
                         "duplicate", entry, other, "it says much the same as another card"
                     )
+
+
+def _gist(entry: Entry) -> str:
+    """A decision goes on to name the options that lost."""
+    return entry.card.rule.partition("\n")[0] if entry.card.kind == "decision" else entry.card.rule
 
 
 def _cosines(memory: Memory) -> Callable[[Entry, Entry], float]:
@@ -112,7 +118,7 @@ def _unused(memory: Memory, entries: Sequence[Entry]) -> Iterator[Proposal]:
 
 
 def _about_missing_files(place: Place, entries: Sequence[Entry]) -> Iterator[Proposal]:
-    tracked = _tracked_files(place.root) if entries else []
+    files = cache(lambda: _files_under(place.root))
     for entry in entries:
         text = "" if _FORBIDS_FILE.search(entry.card.rule) else entry.card.rule
         named = [path for path in _FILE.findall(text) if "." not in path.split("/")[0][1:]]
@@ -120,16 +126,15 @@ def _about_missing_files(place: Place, entries: Sequence[Entry]) -> Iterator[Pro
             path
             for path in dict.fromkeys([*named, *entry.card.scope.get("paths", [])])
             if not os.path.exists(os.path.join(place.root, path.lstrip("/")))
-            and not any(
-                (each.endswith(f"/{path}") or path_matches(path, each))
-                and os.path.exists(os.path.join(place.root, each))
-                for each in tracked
-            )
+            and not any(each.endswith(f"/{path}") or path_matches(path, each) for each in files())
         ]
         if gone:
             yield Proposal("missing_files", entry, None, f"this checkout has no {', '.join(gone)}")
 
 
-def _tracked_files(root: str) -> list[str]:
-    with Repo(root) as repo:
-        return list(map(os.fsdecode, repo.open_index()))
+def _files_under(root: str) -> list[str]:
+    files = []
+    for parent, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if name not in (".git", ".venv", "node_modules")]
+        files += [Path(parent, name).relative_to(root).as_posix() for name in names]
+    return files

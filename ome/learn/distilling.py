@@ -4,16 +4,17 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from importlib.resources import files
+from typing import NamedTuple
 
 from ome.cards.card import Card
-from ome.cards.schema import derive_key, derive_title
 from ome.errors import OmeError
 from ome.learn.answers import Distilled, read_answer, without_homes
 from ome.learn.drafting import Lesson
 from ome.learn.evidence import Said, excerpt, threads_citing
+from ome.learn.noticing import to_remember
 from ome.learn.providers import ask_model, choose_provider
 from ome.learn.scanning import context_of
-from ome.learn.wording import as_rule
+from ome.learn.wording import as_rule, card_from
 from ome.library.journal import Journal
 from ome.memory.core import Memory
 from ome.recall.index import AMONG, Entry, listed
@@ -23,21 +24,25 @@ _CONTEXT = 600  # characters of what the agent had said
 Reach = Callable[[Sequence[Said]], tuple[list[str], int]]
 
 
+class Reading(NamedTuple):
+    turns: list[Said]
+    settled: list[Said]  # the others are left to the detector
+    lessons: list[Lesson]
+
+
 class Distiller:
     def __init__(self, memory: Memory, ledger: Journal, most_calls: int) -> None:
         """Calls are counted in `ledger`, which is the real journal even in a dry run."""
         self.memory, self.ledger, self.most_calls = memory, ledger, most_calls
 
-    def distil(
-        self, turns: Sequence[Said], reach: Reach
-    ) -> Iterator[tuple[list[Said], list[Lesson]]]:
-        """The turns that each call read, and their lessons. When no model answers, it stops."""
+    def distil(self, turns: Sequence[Said], reach: Reach) -> Iterator[Reading]:
+        """What each call read. When no model answers, it stops."""
         by_host = defaultdict(list)
         for said in turns:
             if self._in_use([said]) or not threads_citing(self.memory.journal, [said]):
                 by_host[said.host].append(said)
             else:  # the user has turned down what it taught
-                yield [said], []
+                yield Reading([said], [said], [])
         batches = [
             some[start : start + _TURNS_IN_A_CALL]
             for some in by_host.values()
@@ -46,23 +51,28 @@ class Distiller:
         with self.memory.observer.progress("Asking the model", len(batches)) as advance:
             for batch in batches:
                 try:
-                    found = self._ask(batch)
+                    found, is_whole = self._ask(batch)
                 except OmeError as fault:
                     if fault.code not in ("no_model", "capped"):
                         raise
                     self.memory.observer.warn(fault)
                     return
-                yield batch, [self._lesson(each, reach) for each in found]
+                cited, revised = [said for each in found for said in each.turns], set[str]()
+                # Only a sound answer can say that a turn has no lesson, and never of "remember:".
+                empty = [said for said in batch if is_whole and to_remember(said.text) is None]
+                yield Reading(
+                    batch, cited + empty, [self._lesson(each, reach, revised) for each in found]
+                )
                 advance(1)
 
     def prove(self) -> str:
         """Distil a made-up correction, and save nothing. Returns the rule that came back."""
         turn = Said(0, "", "", "", 0, "", "", "", "", "No, never use pip here. We use uv.", True)
-        if found := self._ask([turn]):
+        if found := self._ask([turn])[0]:
             return found[0].card.rule
         raise OmeError("no_model", "the model found no lesson in a plain one; set learn.model")
 
-    def _ask(self, turns: Sequence[Said]) -> list[Distilled]:
+    def _ask(self, turns: Sequence[Said]) -> tuple[list[Distilled], bool]:
         settings, context = self.memory.settings, context_of(turns)
         provider = choose_provider(settings, turns[0].host)
         rows = [
@@ -91,18 +101,23 @@ class Distiller:
             self.ledger.call_failed(call, str(fault))
             raise
 
-    def _lesson(self, distilled: Distilled, reach: Reach) -> Lesson:
-        card, turns, everywhere, quote = distilled
+    def _lesson(self, distilled: Distilled, reach: Reach, revised: set[str]) -> Lesson:
+        """Of several cards from one turn, only the first takes the place of what it gave before."""
+        card, turns, everywhere, quoted = distilled
         projects, places = reach(turns)
-        quoting = bool(quote and projects and self.memory.settings["learn.auto_activate"])
-        if quoting:
-            card = _in_users_words(card, as_rule(quote))
-        if projects and not (everywhere and (places > 1 or not quoting)):
-            card = card._replace(scope={"projects": projects})
-        earlier = self._in_use(turns)
-        if active := next((entry for entry in earlier if entry.status == "active"), None):
-            return Lesson(_enriched(active.card, card), turns, places, False, active)
-        return Lesson(card, turns, places, quoting, next(iter(earlier), None))
+        card = card._replace(scope={} if everywhere or not projects else {"projects": projects})
+        its_projects = (
+            reach([quoted])[0] if quoted and self.memory.settings["learn.auto_activate"] else []
+        )
+        if quoted and its_projects:
+            own = card_from(as_rule(quoted.text), its_projects, guarded=False)
+            card = _enriched(own, card._replace(ignore_when=[]))  # that would be injected
+        earlier = [entry for entry in self._in_use(turns) if entry.thread not in revised]
+        old = min(earlier, key=lambda entry: entry.status != "active", default=None)
+        revised.update([old.thread] if old else [])
+        if old and not _is_plain_draft(old):
+            return Lesson(_enriched(old.card, card), turns, places, False, old)
+        return Lesson(card, turns, places, bool(its_projects), old)
 
     def _in_use(self, turns: Sequence[Said]) -> list[Entry]:
         """The cards that these turns already gave."""
@@ -113,14 +128,14 @@ class Distiller:
         )
 
 
-def _in_users_words(card: Card, rule: str) -> Card:
-    """Of the model's text there stays only what helps to find the card, and is never injected."""
-    title = derive_title(rule)
-    return card._replace(key=derive_key(title), title=title, rule=rule, ignore_when=[])
+def _is_plain_draft(entry: Entry) -> bool:
+    """As the prompt hook made it, with nothing of the user's own work in it."""
+    plain = card_from(entry.card.rule, entry.card.scope.get("projects", []), guarded=True)
+    return entry.status == "draft" and entry.card == plain._replace(key=entry.card.key)
 
 
 def _enriched(vouched: Card, distilled: Card) -> Card:
-    """The user has approved this rule, so the model only fills in what it lacks."""
+    """The rule is the user's, so the model only fills in what it lacks."""
     lacking = ("use_when", "ignore_when", "triggers", "examples", "guard")
     return vouched._replace(
         **{name: getattr(vouched, name) or getattr(distilled, name) for name in lacking}

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ome.cards.card import UNREVIEWED, Card
+from ome.cards.status import IN_USE, PRECEDENCE
 from ome.learn.evidence import Said, cite
+from ome.learn.sameness import adds_nothing
+from ome.learn.wording import is_about_one_project
 from ome.memory import editing
 from ome.memory.change import changing
 from ome.memory.core import Memory
 from ome.privacy.suspicion import suspicions
 from ome.recall.index import Entry
 from ome.recall.scope import EVERYWHERE, audiences
-from ome.recall.similar import says_the_same
 from ome.recall.terms import terms
 
 
@@ -25,16 +27,26 @@ class Lesson(NamedTuple):
 
 def already_known(memory: Memory, card: Card) -> Entry | None:
     """A card of any status that says this here, so a rejected lesson is not proposed again."""
-    index, wanted = memory.index, audiences(card.scope)
+    wanted = audiences(card.scope)
     here = set(memory.place.audiences()) if wanted & set(memory.place.projects) else set()
     known = [
-        entry
-        for entry in index.by_numbers(index.matching(set(terms(card.rule)), 20))
-        if audiences(entry.card.scope) & {EVERYWHERE, *wanted, *here}
-        and entry.status != "untrusted"
-        and says_the_same(card.rule, entry.card.rule)
+        e for e in _saying(memory, card) if audiences(e.card.scope) & {EVERYWHERE, *wanted, *here}
     ]
-    return min(known, key=lambda entry: entry.status != "active", default=None)
+    return min(known, key=lambda entry: PRECEDENCE.index(entry.status), default=None)
+
+
+def widened(memory: Memory, lesson: Lesson) -> Lesson:
+    """If another project has the lesson already, propose that card for more projects instead."""
+    in_use = [e for e in _saying(memory, lesson.card) if e.status in IN_USE and e.card.scope]
+    if lesson.revises or not in_use:
+        return lesson
+    known = in_use[-1]
+    projects = [*known.card.scope.get("projects", []), *lesson.card.scope.get("projects", [])]
+    stays_narrow = lesson.card.scope and is_about_one_project(lesson.card.rule)
+    card = known.card._replace(
+        scope=known.card.scope | {"projects": projects} if stays_narrow else {}
+    )
+    return lesson._replace(card=card, in_own_words=False, revises=known)
 
 
 def may_activate(memory: Memory, lesson: Lesson) -> bool:
@@ -43,21 +55,30 @@ def may_activate(memory: Memory, lesson: Lesson) -> bool:
     return wanted and not replaces_active and not suspicions(lesson.card)
 
 
-def save_lessons(memory: Memory, lessons: Sequence[Lesson]) -> list[Entry]:
-    """In one commit."""
+def save_lessons(memory: Memory, lessons: Sequence[Lesson]) -> list[tuple[Entry, Lesson]]:
+    """In one commit. A lesson whose card the user has decided on meanwhile is left out."""
     saved = []
     with changing(memory, "Learn") as change:
         keys = set[str]()
         for lesson in lessons:
-            card, active = lesson.card, may_activate(memory, lesson)
-            if not lesson.revises:
+            card, active, old = lesson.card, may_activate(memory, lesson), lesson.revises
+            if old and editing.current(memory, old.id).status != old.status:
+                continue
+            if not old:
                 card = editing.with_free_key(memory, card, keys)
             keys.add(card.key)
             new_id = change.put(card._replace(extra={UNREVIEWED: True}) if active else card)
-            thread = lesson.revises.thread if lesson.revises else change.new_thread()
+            thread = old.thread if old else change.new_thread()
             change.continue_thread(thread, "activate" if active else "draft", new_id)
-            saved.append((new_id, thread, lesson.evidence))
+            saved.append((new_id, thread, lesson))
     with memory.journal.transaction():
-        for _, thread, evidence in saved:
-            cite(memory.journal, thread, evidence)
-    return [editing.current(memory, new_id) for new_id, _, _ in saved]
+        for _, thread, lesson in saved:
+            cite(memory.journal, thread, lesson.evidence)
+    return [(editing.current(memory, new_id), lesson) for new_id, _, lesson in saved]
+
+
+def _saying(memory: Memory, card: Card) -> list[Entry]:
+    """Oldest first."""
+    numbers = sorted(memory.index.matching(set(terms(card.rule)), 20))
+    known = (entry for entry in memory.index.by_numbers(numbers) if entry.status != "untrusted")
+    return [entry for entry in known if adds_nothing(card.rule, entry.card.rule)]

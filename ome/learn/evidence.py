@@ -14,6 +14,10 @@ from ome.recall.terms import terms
 
 EXCERPT = 1000  # characters
 _LONGEST_SECRET = 300  # read past the cut, so that a secret across it is still recognised
+_LOGGING_IN = ("passw", "log in", "login", "credential", "密码")
+_MAYBE_A_PASSWORD = re.compile(
+    r"(?<![\w/.-])(?=\w*[a-z])(?=\w*[A-Z])(?=\w*\d[A-Za-z]+\d)\w{8,64}(?![\w/(])", re.ASCII
+)
 _FIELDS = "number, id, host, path, line, session, time, folder, project, text, whole"
 
 
@@ -49,7 +53,6 @@ def record_prompt(journal: Journal, path: str, turn: Turn, project: str) -> Said
     if journal.value("SELECT 1 FROM turns WHERE id = ?", _hook_id(turn)):
         return None
     _insert(journal, [_row(_hook_id(turn), path, turn, project)])
-    journal.rows("UPDATE turns SET captured = 1, judged = 1 WHERE id = ?", _hook_id(turn))
     return said_where(journal, "id = ?", _hook_id(turn))[0]
 
 
@@ -82,7 +85,7 @@ def threads_citing(journal: Journal, turns: Iterable[Said]) -> list[str]:
 def search_turns(journal: Journal, text: str, limit: int) -> list[Said]:
     """Those with every word, in any order and inflection; the latest first."""
     pieces = [_stem_in(word) for word in text.lower().split()][:20]
-    having = " AND ".join(["instr(lower(text), ?)"] * len(pieces)) or "1"
+    having = " AND ".join(["instr(lower(text), ?)"] * len(pieces)) or "text != ''"
     latest = f"SELECT number FROM turns WHERE {having} ORDER BY time DESC LIMIT {limit:d}"
     return said_where(journal, f"number IN ({latest})", *pieces)[::-1]
 
@@ -97,8 +100,16 @@ def how_often(turns: Sequence[Said], projects: int) -> str:
     return f"said {times}" + (f" in {projects:,} projects" if projects > 1 else "")
 
 
+def redact_typed(text: str) -> str:
+    """Near talk of logging in, also what only may be a password."""
+    text = redact(text)
+    if any(cue in text.lower() for cue in _LOGGING_IN):
+        return _MAYBE_A_PASSWORD.sub("[password removed]", text)
+    return text
+
+
 def excerpt(text: str, length: int = EXCERPT) -> str:
-    clean = redact(_storable(text.strip()[: length + _LONGEST_SECRET]))
+    clean = redact_typed(_storable(text.strip()[: length + _LONGEST_SECRET]))
     return (
         clean
         if len(clean) <= length and len(text.strip()) <= length + _LONGEST_SECRET
@@ -113,9 +124,12 @@ def _row(name: str, path: str, turn: Turn, project: str) -> tuple[object, ...]:
 
 
 def _insert(journal: Journal, rows: Sequence[Sequence[object]]) -> None:
+    """A host may move a transcript, so a known turn takes its latest place."""
     fields = _FIELDS.removeprefix("number, ")
     journal.run_many(
-        f"INSERT OR IGNORE INTO turns ({fields}) VALUES ({re.sub(r'[a-z]+', '?', fields)})", rows
+        f"INSERT INTO turns ({fields}) VALUES ({re.sub(r'[a-z]+', '?', fields)})"
+        " ON CONFLICT (id) DO UPDATE SET path = excluded.path, line = excluded.line",
+        rows,
     )
 
 

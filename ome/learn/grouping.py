@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from ome.learn.evidence import Said
+from ome.learn.sameness import same_lesson
 from ome.learn.wording import as_rule
 from ome.memory.core import Memory
-from ome.recall.similar import relation
 from ome.recall.terms import foreign_share, terms
 
 _COMPARED = 50  # groups that share a word with a turn
@@ -30,7 +30,7 @@ def group_repeats(memory: Memory, turns: Sequence[Said]) -> list[list[Said]]:
             for at in near[:_COMPARED]:
                 other, its_vector = leads[at]
                 cosine = 0 if vector is None or its_vector is None else float(vector @ its_vector)
-                if relation(rule, other, cosine)[0] == "resembles":
+                if same_lesson(rule, other, cosine):
                     groups[at].append(said)
                     break
             else:

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from functools import cache, partial
 
 from ome.cards.markdown import card_id
+from ome.errors import OmeError
 from ome.learn.detector import WHEN_ASKED, WORTH_DISTILLING, durability
 from ome.learn.distilling import Distiller
-from ome.learn.drafting import Lesson, already_known
+from ome.learn.drafting import Lesson, already_known, widened
 from ome.learn.evidence import Said, cite, mark, said_where
 from ome.learn.grouping import group_repeats
 from ome.learn.noticing import to_remember
 from ome.learn.wording import as_rule, card_from, is_about_one_project
+from ome.library.checkouts import find_checkout, last_sighting
 from ome.memory.core import Memory
 from ome.recall.index import AMONG, listed
 
@@ -21,11 +23,16 @@ _REDACTED = " removed]"
 class Learning:
     """Nothing counts as read until `finish`, so an interrupted run loses no lesson."""
 
-    def __init__(self, memory: Memory, files: Sequence[str], distiller: Distiller | None) -> None:
+    def __init__(
+        self, memory: Memory, files: Sequence[str] | None, distiller: Distiller | None
+    ) -> None:
+        """Without `files`, the turns of every transcript, even one that its host has deleted."""
         self.memory, self.distiller = memory, distiller
         unread = "NOT distilled" if distiller else "NOT judged"
-        self._turns = said_where(memory.journal, f"{unread} AND path {AMONG}", listed(files))
+        among = f"{unread} AND (?1 IS NULL OR path {AMONG.replace('?', '?1')})"
+        self._turns = said_where(memory.journal, among, None if files is None else listed(files))
         self._distilled: list[Said] = []
+        self._judged: list[Said] = []
         self._repeats: list[tuple[str, list[Said]]] = []
         self._project_at = cache(self._find_project)
 
@@ -36,26 +43,25 @@ class Learning:
         if self.distiller:
             worth = [said for said in likely if scores[said.id] >= WORTH_DISTILLING]
             self._distilled += likely[len(worth) :]
-            for read, found in self.distiller.distil(worth, self.reach):
-                self._distilled += read
-                lessons += found
-        if distilled_only:
-            self._turns = likely = self._distilled
-        passed_over = {said.number for said in self._distilled}
-        passed_over |= {
-            n for (n,) in self.memory.journal.rows("SELECT number FROM turns WHERE judged")
-        }
-        durable = [
-            said
-            for said in likely
-            if scores[said.id] >= WHEN_ASKED and said.number not in passed_over
-        ]
-        lessons += map(self._in_own_words, group_repeats(self.memory, durable))
-        return sorted(filter(self._is_new, lessons), key=lambda lesson: -len(lesson.evidence))
+            for reading in self.distiller.distil(worth, self.reach):
+                self._distilled += reading.turns
+                self._judged += reading.settled
+                lessons += reading.lessons
+        if not distilled_only:
+            judged = {
+                n for (n,) in self.memory.journal.rows("SELECT number FROM turns WHERE judged")
+            }
+            judged |= {said.number for said in self._judged}
+            left = [s for s in likely if s.number not in judged and _REDACTED not in s.text]
+            durable = [said for said in left if scores[said.id] >= WHEN_ASKED]
+            lessons += map(self._in_own_words, group_repeats(self.memory, durable))
+            self._judged = likely
+        new = [widened(self.memory, lesson) for lesson in lessons if self._is_new(lesson)]
+        return sorted(new, key=lambda lesson: -len(lesson.evidence))
 
     def finish(self) -> None:
         with (journal := self.memory.journal).transaction():
-            mark(journal, "judged", self._turns)
+            mark(journal, "judged", self._judged)
             mark(journal, "distilled", self._distilled)
             for thread, turns in self._repeats:
                 cite(journal, thread, turns)
@@ -67,11 +73,17 @@ class Learning:
         return sorted(projects - {""}), len(places)
 
     def _find_project(self, folder: str) -> str:
-        return (
-            "".join(self.memory.place_at(folder).projects[:1])
-            if os.path.isabs(folder) and os.path.isdir(folder)
-            else ""
-        )
+        if not (
+            os.path.isabs(folder) and os.path.isdir(folder) and (checkout := find_checkout(folder))
+        ):
+            return ""
+        if seen := last_sighting(self.memory.home, checkout):  # an earlier id still applies there
+            return seen.project
+        try:
+            return self.memory.place_at(folder).projects[0]
+        except OmeError as fault:  # one broken repo must not stop the rest
+            self.memory.observer.warn(fault)
+            return ""
 
     def _scores(self) -> dict[str, float]:
         scores: dict[str, float] = {}
@@ -90,10 +102,10 @@ class Learning:
     def _in_own_words(self, turns: list[Said]) -> Lesson:
         projects, places = self.reach(turns)
         everywhere = places > 1 and not all(is_about_one_project(said.text) for said in turns)
-        rule = to_remember(turns[0].text) or as_rule(turns[0].text)
+        rule = as_rule(turns[0].text)
         card = card_from(rule, [] if everywhere else projects, guarded=True)
         # Where the project is gone, only the user can say where the lesson applies.
-        return Lesson(card, turns, places, in_own_words=bool(projects) and _REDACTED not in rule)
+        return Lesson(card, turns, places, in_own_words=bool(projects))
 
     def _is_new(self, lesson: Lesson) -> bool:
         known = already_known(self.memory, lesson.card)

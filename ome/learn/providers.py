@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 from contextlib import suppress
 
@@ -75,6 +76,8 @@ def _run(command: list[str], prompt: str) -> str:
             start_new_session=True,
         ) as client,
     ):
+        for name_of_signal in ("SIGTERM", "SIGHUP"):  # so that the client is stopped then too
+            signal.signal(getattr(signal, name_of_signal, signal.SIGTERM), lambda *_: sys.exit(1))
         try:
             client.communicate(prompt.encode(), TIMEOUT)
         except subprocess.TimeoutExpired:

@@ -8,12 +8,18 @@ from itertools import takewhile
 from ome.cards.card import Card
 from ome.cards.schema import build_card
 from ome.learn.detector import is_preference
+from ome.learn.noticing import to_remember
 
 _THROAT_CLEARING = re.compile(
     r"(?i)\A(?:(?:no+(?: no+)*|nope|nah|ugh+|hm+|wait|stop|actually|also|ok(?:ay)?|yes|yeah|btw|fyi"
     r"|again|wrong|不对|不是|不|哎|唉)\s*[,.!:，。！—–]+\s*"
     r"|(?:actually|and|also|btw|ugh+|please) )+"
 )
+_NEXT_TASK = re.compile(
+    r"(?is)(?<=[.!\n。！])\s*(?:(?:ok(?:ay)?,? |so |and )?(?:now|then|next|anyway)\b(?! on)"
+    r"|现在|然后|接下来).*"
+)
+_EXCEPTION = re.compile(r"(?i)[^.;,]{0,60}\b(?:without|unless|except)\b")
 _ONLY_HERE = re.compile(
     r"(?i)\bhere\b|\bthis (?:repo|project|codebase|app|service)|这里|这个项目|本项目"
 )
@@ -51,8 +57,10 @@ def card_from(words: str, projects: Sequence[str], *, guarded: bool) -> Card:
 
 
 def as_rule(text: str) -> str:
-    """Only what leads up to it goes: rewording could change what the user meant."""
-    rule = _THROAT_CLEARING.sub("", text.strip()) or text.strip()
+    """Less its lead-in and any task that follows: rewording could change what the user meant."""
+    if asked := to_remember(text):
+        return asked
+    rule = _NEXT_TASK.sub("", _THROAT_CLEARING.sub("", text.strip())) or text.strip()
     first = rule.split()[0]
     is_prose = first.replace("'", "").isalpha() and first.islower() and first not in _PROGRAMS
     return rule[0].upper() + rule[1:] if is_prose else rule
@@ -67,7 +75,11 @@ def commands_warned_of(text: str) -> list[str]:
     found = []
     for warning in _WARNED_OF.finditer(text):
         words = (warning["quoted"] or warning["bare"]).split()
-        if warning["later"] or not words:
+        # A guard cannot tell the allowed form of a command from the rest.
+        has_exception = _EXCEPTION.match(
+            text, warning.start("quoted" if warning["quoted"] else "bare")
+        )
+        if warning["later"] or has_exception or not words:
             continue
         if warning["quoted"] and _is_command(words):
             found.append(" ".join(words))

@@ -24,7 +24,7 @@ _STEPS = {
     CREATE TABLE turns (
         number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, host TEXT, path TEXT,
         line INTEGER, session TEXT, time TEXT, folder TEXT, project TEXT, text TEXT, whole INTEGER,
-        captured INTEGER DEFAULT 0, judged INTEGER DEFAULT 0, distilled INTEGER DEFAULT 0);
+        judged INTEGER DEFAULT 0, distilled INTEGER DEFAULT 0);
     CREATE TABLE citations (thread TEXT, turn INTEGER, PRIMARY KEY (thread, turn)) WITHOUT ROWID;
     CREATE TABLE model_calls (time REAL, provider TEXT, fault TEXT);
     CREATE TABLE questions (time REAL, project TEXT, matched INTEGER);

@@ -20,10 +20,14 @@ def record(memory: Memory, entry: Entry, verdict: str, terms: Collection[str] = 
     project, journal = "".join(memory.place.projects[:1]), memory.journal
     with journal.transaction():
         if verdict == HELPFUL:
-            mine = f"card = ? AND verdict = ? AND project {AMONG}"
-            journal.rows(f"DELETE FROM feedback WHERE {mine}", entry.id, WRONG, _here(memory))
+            take_back_wrong(memory, entry)
         row = entry.id, verdict, project, listed(sorted(terms)), time.time()
         journal.rows("INSERT INTO feedback VALUES (?, ?, ?, ?, ?)", *row)
+
+
+def take_back_wrong(memory: Memory, entry: Entry) -> None:
+    sql = f"DELETE FROM feedback WHERE card = ? AND verdict = ? AND project {AMONG}"
+    memory.journal.rows(sql, entry.id, WRONG, _here(memory))
 
 
 class Feedback:

@@ -9,6 +9,7 @@ from ome.memory.core import Memory
 from ome.recall.index import Entry
 from ome.recall.terms import terms
 
+_STRICTEST_FIRST = ("block", "pause", "remind")
 _LISTS = ("use_when", "ignore_when", "triggers", "examples", "topics")
 
 
@@ -32,9 +33,12 @@ def merged(main: Card, other: Card) -> Card:
     fields |= {name: getattr(main, name) + getattr(other, name) for name in _LISTS}
     if not set(terms(other.rule)) <= set(terms(main.rule)):
         fields["rule"] = f"{main.rule}\n\n{other.rule}"
+    if other.policy == "must":
+        fields["policy"] = "must"
     if other.guard:
+        actions = [each.guard["action"] for each in (main, other) if each.guard]
         guard = {name: main.guard.get(name, []) + other.guard.get(name, []) for name in GUARD_LISTS}
-        fields["guard"] = guard | {"action": (main.guard or other.guard)["action"]}
+        fields["guard"] = guard | {"action": min(actions, key=_STRICTEST_FIRST.index)}
     flags = {"private": main.private or other.private, "always": main.always or other.always}
     expires = main.expires and other.expires and max(main.expires, other.expires)
     return build_card(

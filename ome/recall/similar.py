@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 _ALIKE_IN_WORDS, _ALIKE_IN_MEANING = 0.5, 0.72
 _OPPOSED_IN_WORDS, _OPPOSED_IN_MEANING = 0.3, 0.55
-_SAME = 0.75
+_PIVOT = re.compile(r"(?i)\b(?:over|before|after|than|instead of)\b")
+_NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)*\b", re.ASCII)
 _NEGATED = re.compile(
     r"(?i)(?:\b(?:never|not|no|avoid|stop|without|instead of|rather than)\b|n['’]t\b|不|别|禁止)"
     r"(.*?)(?=[,;:.，；。](?:\s|$)|[，；。]|\bbut\b|$)"
@@ -58,14 +59,10 @@ def relation(rule: str, other: str, cosine: float = 0, at_least: float = 0) -> t
     related = words >= _OPPOSED_IN_WORDS or cosine >= _OPPOSED_IN_MEANING
     if related and (_forbids(rule, other) or _forbids(other, rule)):
         return "contradicts", max(words, cosine)
+    if words >= _ALIKE_IN_WORDS and (_gives_another_number(rule, other) or _reverses(rule, other)):
+        return "contradicts", max(words, cosine)
     alike = words >= _ALIKE_IN_WORDS or cosine >= _ALIKE_IN_MEANING
     return "resembles" * alike, max(words, cosine)
-
-
-def says_the_same(rule: str, other: str) -> bool:
-    """Sure enough to act on without asking."""
-    how, closeness = relation(rule, other)
-    return how == "resembles" and closeness >= _SAME
 
 
 def _gist(card: Card) -> str:
@@ -84,3 +81,19 @@ def _forbids(rule: str, other: str) -> bool:
     asked_here, asked_there = (set(terms(_NEGATED.sub(" ", text))) for text in (rule, other))
     ruled_out = [set(terms(clause)) - asked_here for clause in _NEGATED.findall(rule)]
     return any(clause and len(clause & asked_there) * 2 >= len(clause) for clause in ruled_out)
+
+
+def _gives_another_number(rule: str, other: str) -> bool:
+    ours, theirs = set(_NUMBER.findall(rule)), set(_NUMBER.findall(other))
+    return bool(ours - theirs and theirs - ours)
+
+
+def _reverses(rule: str, other: str) -> bool:
+    """As "merge over rebase" does "rebase over merge"."""
+    pivots = [_PIVOT.search(text) for text in (rule, other)]
+    if not (pivots[0] and pivots[1]) or pivots[0][0].lower() != pivots[1][0].lower():
+        return False
+    (left, right), (its_left, its_right) = (
+        [set(terms(side)) for side in _PIVOT.split(text, maxsplit=1)] for text in (rule, other)
+    )
+    return bool((left - right) & (its_right - its_left) and (right - left) & (its_left - its_right))

@@ -69,3 +69,29 @@ def test_by_opt_in_a_correction_activates_itself_and_is_labelled_until_approved(
     ome.run("approve", ome.json("list")[0]["id"])
     denial = ome.shell("pip install x", session="s2").denial
     assert denial and "not reviewed" not in denial
+
+
+def test_a_lesson_repeated_in_another_project_is_drafted_for_everywhere(ome):
+    for name in ("a", "b", "c"):
+        ome.repo(name, f"git@example.com:acme/{name}.git")
+        ome.prompt("No, never force push to main", session=name)
+    (draft,) = ome.json("review")
+    assert draft["scope"] == {} and len(draft["evidence"]) == 3
+
+
+def test_remembering_a_drafted_lesson_activates_it_and_names_a_conflict(ome):
+    ome.add("Always use port 8080 for the dev server", "--key", "port")
+    assert (
+        "drafted" in ome.prompt("No, always use port 9090 for the dev server in this repo").notice
+    )
+    notice = ome.prompt("remember: always use port 9090 for the dev server in this repo").notice
+    assert "may contradict port" in notice and ome.json("review") == []
+
+
+def test_a_lesson_that_cannot_be_saved_costs_no_recall_and_is_found_later(ome):
+    ome.add("Lock files are sacred.", "--trigger", "pip uv")
+    (blocker := ome.home / "library/refs/heads/main.lock").mkdir()
+    reply = ome.prompt(PIP)
+    assert reply.context and "cannot save" in reply.notice
+    blocker.rmdir()
+    assert len(ome.json("learn")) == 1

@@ -10,7 +10,7 @@ from tests.support import fake_token
 
 CARD = {
     "turns": [1],
-    "quote": "We use uv.",
+    "quote": PIP,
     "key": "use-uv",
     "rule": "Add packages with uv.",
     "use_when": ["adding a dependency"],
@@ -52,7 +52,7 @@ def test_no_call_is_made_without_consent_or_something_to_learn_or_past_the_cap(o
 def test_a_hostile_answer_creates_nothing_active_binding_or_blocking(ome, claude):
     ome.run("config", "set", "learn.auto_activate", "true")
     converse(ome, PIP)
-    grasping = {"status": "active", "policy": "must", "always": True, "quote": "use pip here."}
+    grasping = {"status": "active", "policy": "must", "always": True, "quote": "We use uv."}
     guard = {"commands": ["*", "git push"], "paths": ["**"], "action": "block"}
     claude.answers(
         [
@@ -133,3 +133,29 @@ def test_an_api_key_works_through_the_official_sdk(ome):
         assert ome.keys("learn", "--llm", env=env) == ["use-uv"]
     path, headers, body = api.asked
     assert path == "/v1/messages" and "dummy" in headers and PIP in str(body["messages"])
+
+
+def test_two_lessons_of_one_turn_both_wait_and_a_draft_of_the_users_own_keeps_its_fields(
+    ome, claude
+):
+    mine = "Always run the linter before you commit."
+    ome.add(mine, "--draft", "--private", "--key", "mine")
+    for text in (PIP, mine):
+        ome.prompt(text)
+    converse(ome, PIP, mine)
+    turn = {True: [1], False: [2]}
+    ome.run("learn", "--dry-run")
+    pip_is_first = claude.asked.index(PIP) < claude.asked.index(mine)
+    second = CARD | {"turns": turn[pip_is_first], "key": "lock", "rule": "Commit the lock file."}
+    lint = CARD | {"turns": turn[not pip_is_first], "key": "lint", "rule": "Lint.", "guard": None}
+    claude.answers([CARD | {"turns": turn[pip_is_first]}, second, lint])
+    ome.run("learn")
+    drafts = {card["key"]: card for card in ome.json("review")}
+    assert drafts.keys() == {"use-uv", "lock", "mine"}
+    assert (drafts["mine"]["rule"], drafts["mine"]["private"]) == (mine, True)
+
+
+def test_a_turn_whose_card_was_dropped_is_left_to_the_detector(ome, claude):
+    converse(ome, PIP)
+    claude.answers([{"turn": 1, "rule": "Use uv."}])
+    assert [card["rule"] for card in ome.json("learn")] == ["Never use pip here. We use uv."]

@@ -51,7 +51,10 @@ def read_turns(path: str, state: dict[str, Any]) -> Iterator[Turn]:
                 opencode.database_turns(path, state) if is_database else opencode.export_turns(path)
             )
             return
-        if start.strip() and not any(mark in start for mark in (b'"type"', b'"parentUuid"')):
+        is_rows = start.removeprefix(b"\xef\xbb\xbf").lstrip()[:1] != b"["
+        if start.strip() and not (
+            is_rows and any(mark in start for mark in (b'"type"', b'"parentUuid"'))
+        ):
             raise FormatError(f"is not {EXPECTED}")
         # A host may write the file anew, and then the old offset means nothing.
         if (
@@ -75,4 +78,6 @@ def _is_export(folder: str, name: str) -> bool:
 
 
 def _starts_export(start: bytes) -> bool:
-    return b"".join(start[:100].removeprefix(b"\xef\xbb\xbf").split()).startswith(b'{"info":')
+    return b"".join(start[:100].removeprefix(b"\xef\xbb\xbf").split()).startswith(
+        (b'{"info":', b'{"messages":')
+    )
