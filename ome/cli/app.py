@@ -64,7 +64,11 @@ def ome(
         raise typer.Exit
 
 
-def hook(host: Annotated[str, typer.Argument(help="claude or codex.")]) -> None:
+def hook(
+    host: Annotated[
+        str, typer.Argument(help="claude, codex, opencode, cursor, or auto for the plugin.")
+    ],
+) -> None:
     """Answer a host's event on stdin. `ome init` has the host call this."""
     raise typer.BadParameter(f"write `ome hook {host}`, with nothing before `hook`")
 

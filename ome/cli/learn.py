@@ -41,6 +41,7 @@ def learn(
         bool | None,
         typer.Option("--llm/--no-llm", help="Ask a language model; by default, learn.distill."),
     ] = None,
+    session: Annotated[str, typer.Option(metavar="ID", help="Only this session's turns.")] = "",
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Save no card. A model is still asked.")
     ] = False,
@@ -55,7 +56,7 @@ def learn(
         distiller = Distiller(memory, memory.journal, most_calls) if asks else None
         with _on_a_copy_of_the_journal(memory) if dry_run else nullcontext():
             files = index_transcripts(memory.journal, paths)
-            learning = Learning(memory, files if paths else None, distiller)
+            learning = Learning(memory, files if paths else None, session, distiller)
             lessons = learning.lessons(distilled_only=in_background())
             learned = (
                 [(_as_draft(each), each) for each in lessons]

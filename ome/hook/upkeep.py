@@ -28,7 +28,9 @@ def keep_up(memory: Memory) -> list[str]:
 
 def distil_if_wanted(memory: Memory, event: Event) -> None:
     if memory.settings["learn.distill"] and os.path.isfile(event.transcript):
-        detach(memory.home, "learn", "--", os.path.abspath(event.transcript), folder=memory.folder)
+        # OpenCode keeps every session in one file, and the consent was for each as it ends.
+        only = f"--session={event.conversation.session}", "--", os.path.abspath(event.transcript)
+        detach(memory.home, "learn", *only, folder=memory.folder)
 
 
 def _refresh_pools(memory: Memory) -> None:

@@ -12,7 +12,8 @@ from ome.hosts.settings_file import Receipt, ServerHolder
 
 _SERVERS = "mcp_servers"
 _HEADER = f"[{_SERVERS}.{NAME}]"
-_PASSED_ON = ["OME_HOME", "OME_PROJECT"]  # Codex hides other variables from a server
+# Codex hides other variables from a server. The last three say where transcripts are.
+_PASSED_ON = ["OME_HOME", "OME_PROJECT", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_DATA_HOME"]
 # One of our tables, from the line break before it to its last setting. Later comments are not ours.
 _TABLE = re.compile(
     rf"(?:\r?\n)?^\[{_SERVERS}\.{NAME}(?:\.[^\n]*)?\][^\n]*\n"

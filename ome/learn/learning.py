@@ -24,13 +24,14 @@ class Learning:
     """Nothing counts as read until `finish`, so an interrupted run loses no lesson."""
 
     def __init__(
-        self, memory: Memory, files: Sequence[str] | None, distiller: Distiller | None
+        self, memory: Memory, files: Sequence[str] | None, session: str, distiller: Distiller | None
     ) -> None:
         """Without `files`, the turns of every transcript, even one that its host has deleted."""
         self.memory, self.distiller = memory, distiller
         unread = "NOT distilled" if distiller else "NOT judged"
         among = f"{unread} AND (?1 IS NULL OR path {AMONG.replace('?', '?1')})"
         self._turns = said_where(memory.journal, among, None if files is None else listed(files))
+        self._turns = [said for said in self._turns if session in ("", said.session)]
         self._distilled: list[Said] = []
         self._judged: list[Said] = []
         self._repeats: list[tuple[str, list[Said]]] = []

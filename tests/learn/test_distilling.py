@@ -106,13 +106,15 @@ def test_a_remembered_card_keeps_its_rule_and_is_offered_what_it_lacks(ome, clau
 
 def test_the_end_of_a_session_starts_a_job_that_leaves_no_process(ome, claude):
     ome.prompt(PIP)
+    with converse(ome).open("a") as shared:
+        shared.write(converse(ome, "From now on always indent with tabs", session="s0").read_text())
     claude.answers([CARD], "exec 3<> pipe; sleep 600 & cat answer")
     os.mkfifo(claude.folder / "pipe")
     assert ome.hook("SessionEnd", transcript_path=str(converse(ome, PIP))).raw == {}
     deadline = time.monotonic() + 60
     while "ome review" not in ome.session_start(session="s2").notice:
         assert time.monotonic() < deadline
-    assert ome.keys("review") == ["use-uv"]  # in place of the plain draft
+    assert ome.keys("review") == ["use-uv"] and "tabs" not in claude.asked
     with open(os.open(claude.folder / "pipe", os.O_RDONLY | os.O_NONBLOCK), "rb", 0) as pipe:
         assert pipe.read() == b""  # it would be None while a writer lived
 
