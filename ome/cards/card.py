@@ -10,7 +10,8 @@ UNREVIEWED = "unreviewed"  # a field of a card that activated itself
 KINDS = ("lesson", "preference", "constraint", "decision", "pattern", "term", "task")
 ALWAYS_BY_DEFAULT = ("preference", "constraint")
 POLICIES = ("must", "should", "summary", "off")
-GUARD_ACTIONS = ("pause", "block", "remind")
+GUARD_ACTIONS = ("block", "pause", "remind")  # the strictest first
+TEXT_LISTS = ("use_when", "ignore_when", "triggers", "examples", "topics")
 GUARD_LISTS = ("commands", "paths")
 SCOPE_LISTS = ("projects", "families", "paths")
 

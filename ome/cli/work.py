@@ -1,12 +1,12 @@
-"""Commands that carry the work on: task, term, decide and context."""
+"""Commands that carry the work on: term, decide and context."""
 
 import os
-from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from ome.cli.present import card_json, card_table, name_of, reach_of, table
+from ome.cli.task import board_json
 from ome.cli.terminal import Json, emit, note, opened
 from ome.errors import OmeError
 from ome.library.checkouts import sightings
@@ -14,60 +14,14 @@ from ome.memory import recording
 from ome.memory.brief import brief
 from ome.memory.core import Memory
 from ome.memory.refs import resolve
-from ome.memory.tasks import Board, board
 from ome.memory.usage import pattern_uses
 from ome.privacy.inert import one_line
 from ome.recall.index import Entry
 from ome.recall.scope import why_not_here
 
 commands = typer.Typer()
-task = typer.Typer(name="task", help="Show this project's tasks, or add, start and finish one.")
 term = typer.Typer(name="term", help="Show your own names for things, or add one.")
-commands.add_typer(task)
 commands.add_typer(term)
-Title = Annotated[str, typer.Argument(metavar="TITLE")]
-
-
-@task.callback(invoke_without_command=True)
-def show_board(context: typer.Context, as_json: Json = False) -> None:
-    context.obj = as_json
-    if context.invoked_subcommand is None:
-        with opened() as memory:
-            tasks = board(memory)
-        emit(as_json, _board_json(tasks), _board_lines(tasks))
-
-
-@task.command("add")
-def add_task(context: typer.Context, title: Title, as_json: Json = False) -> None:
-    """Put a task in the backlog."""
-    with opened() as memory:
-        entry = recording.add_task(memory, title)
-    line = f"{name_of(entry)} is on the board; `ome task start {entry.short_id}` takes it up."
-    emit(as_json or context.obj, card_json(entry), [line])
-
-
-@task.command()
-def start(context: typer.Context, title: Title, as_json: Json = False) -> None:
-    """Make a task, old or new, this worktree's active one. The last returns to the backlog."""
-    with opened() as memory:
-        entry = recording.start_task(memory, title)
-    emit(
-        as_json or context.obj,
-        card_json(entry),
-        [f"Started {name_of(entry)}; `ome task done` ends it."],
-    )
-
-
-@task.command()
-def done(context: typer.Context, title: Title = "", as_json: Json = False) -> None:
-    """Finish the active task, or the one named."""
-    with opened() as memory:
-        entry = recording.finish_task(memory, title)
-    emit(
-        as_json or context.obj,
-        card_json(entry),
-        [f"Finished {name_of(entry)}; `ome task` shows the rest."],
-    )
 
 
 @term.callback(invoke_without_command=True)
@@ -163,7 +117,7 @@ def context(as_json: Json = False) -> None:
         )
     document = {
         "project": project,
-        **_board_json(found.board),
+        **board_json(found.board),
         "constraints": list(map(card_json, found.always)),
         "decisions": list(map(card_json, found.decisions)),
         "patterns": [card_json(entry) | {"uses": uses[entry.id]} for entry in found.patterns],
@@ -200,23 +154,3 @@ def _project_id(memory: Memory, name: str) -> str:
     raise OmeError(
         "ambiguous" if known else "not_found", f"{name!r} {cause}; give its checkout's path"
     )
-
-
-def _board_json(tasks: Board) -> dict[str, Any]:
-    backlog = [card_json(e) | {"elsewhere": e.thread in tasks.elsewhere} for e in tasks.backlog]
-    return {"active": [card_json(tasks.active)] if tasks.active else [], "backlog": backlog}
-
-
-def _board_lines(tasks: Board) -> Iterator[str]:
-    def column(entry: Entry) -> str:
-        return (
-            "active"
-            if entry == tasks.active
-            else "elsewhere"
-            if entry.thread in tasks.elsewhere
-            else "backlog"
-        )
-
-    yield from table([[e.short_id, column(e), one_line(e.card.title_and_rule)] for e in tasks.open])
-    if not tasks.open:
-        yield 'No tasks. Begin one with `ome task start "TITLE"`.'

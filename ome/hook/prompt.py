@@ -57,9 +57,8 @@ def _recall(question: Question, event: Event) -> Reply:
 
 
 def _learn_from(question: Question, event: Event) -> str:
-    if (
-        event.conversation.agent or not event.is_typed
-    ):  # a subagent's prompt is another agent's words
+    # A subagent's prompt is another agent's words.
+    if event.conversation.agent or not event.is_typed:
         return ""
     memory, words = question.memory, to_remember(event.prompt)
 

@@ -62,8 +62,7 @@ class OpenCode(Host):
         is_child = bool(about.get("parentID"))
         session = Conversation(text_field(given, "sessionID", required=True))
         folder = text_field(payload, "directory") or text_field(about, "directory") or os.getcwd()
-        transcript = os.path.join(_xdg_folder("XDG_DATA_HOME", "~/.local/share"), "opencode.db")
-        event = Event(self.events[name], name, session, folder, folder, self.name, transcript)
+        event = Event(self.events[name], name, session, folder, folder, self.name, database())
         if event.kind == "prompt":
             event = event._replace(is_typed=not (is_child or payload.get("expanded")))
             return _with_prompt(event, object_field(payload, "output"))
@@ -82,14 +81,22 @@ class OpenCode(Host):
         return as_answer({name: text for name, text in reply._asdict().items() if text})
 
 
+def database() -> str:
+    """It holds the transcript of every session."""
+    return os.path.join(_xdg_folder("XDG_DATA_HOME", "~/.local/share"), "opencode.db")
+
+
+def unquoted(text: str) -> str:
+    """`opencode run` puts an argument that has spaces in quotes."""
+    return text[1:-1].replace('\\"', '"') if len(text) > 1 and text[0] == text[-1] == '"' else text
+
+
 def _with_prompt(event: Event, output: Payload) -> Event | None:
     parts = output.get("parts")
     if not (isinstance(parts, list) and all(isinstance(part, dict) for part in parts)):
         raise bad_input("parts is not a list of objects")
     typed = [part for part in parts if part.get("type") == "text" and not part.get("synthetic")]
-    text = "\n".join(text_field(part, "text") for part in typed).strip()
-    if len(text) > 1 and text[0] == text[-1] == '"':  # `opencode run` quotes its argument
-        text = text[1:-1].replace('\\"', '"')
+    text = unquoted("\n".join(text_field(part, "text") for part in typed).strip())
     message = text_field(object_field(output, "message"), "id") if "message" in output else ""
     return event._replace(prompt=text, id=message, releases=True) if text else None
 

@@ -2,15 +2,12 @@
 
 from typing import Any
 
-from ome.cards.card import GUARD_LISTS, Card
+from ome.cards.card import GUARD_ACTIONS, GUARD_LISTS, TEXT_LISTS, Card
 from ome.cards.schema import build_card
 from ome.memory import editing
 from ome.memory.core import Memory
 from ome.recall.index import Entry
 from ome.recall.terms import terms
-
-_STRICTEST_FIRST = ("block", "pause", "remind")
-_LISTS = ("use_when", "ignore_when", "triggers", "examples", "topics")
 
 
 def merge(memory: Memory, entry: Entry, into: Entry) -> Entry:
@@ -30,7 +27,7 @@ def merge(memory: Memory, entry: Entry, into: Entry) -> Entry:
 def merged(main: Card, other: Card) -> Card:
     """It applies wherever either did, and loses nothing that either said."""
     fields = other.extra | main.fields()
-    fields |= {name: getattr(main, name) + getattr(other, name) for name in _LISTS}
+    fields |= {name: getattr(main, name) + getattr(other, name) for name in TEXT_LISTS}
     if not set(terms(other.rule)) <= set(terms(main.rule)):
         fields["rule"] = f"{main.rule}\n\n{other.rule}"
     if other.policy == "must":
@@ -38,7 +35,7 @@ def merged(main: Card, other: Card) -> Card:
     if other.guard:
         actions = [each.guard["action"] for each in (main, other) if each.guard]
         guard = {name: main.guard.get(name, []) + other.guard.get(name, []) for name in GUARD_LISTS}
-        fields["guard"] = guard | {"action": min(actions, key=_STRICTEST_FIRST.index)}
+        fields["guard"] = guard | {"action": min(actions, key=GUARD_ACTIONS.index)}
     flags = {"private": main.private or other.private, "always": main.always or other.always}
     expires = main.expires and other.expires and max(main.expires, other.expires)
     return build_card(

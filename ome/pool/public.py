@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ome.cards.card import Card
+from ome.cards.card import TEXT_LISTS, Card
 from ome.cards.schema import build_card, derive_key
 from ome.privacy.scrub import scrub
 
 NEVER_SHARED = ("preference", "task")
 _PROSE = ("title", "summary", "rule")
-_LISTS = ("use_when", "ignore_when", "triggers", "examples", "topics")
 
 
 class Removal(NamedTuple):
@@ -49,7 +48,7 @@ def public_form(card: Card, names: Mapping[str, str], revisions: Sequence[Card] 
         name: getattr(card, name) for name in ("kind", "expires", "policy", "always")
     }
     fields |= {name: clean(name, getattr(card, name)) for name in _PROSE}
-    for name in _LISTS:
+    for name in TEXT_LISTS:
         items = [clean(name, text) for text in getattr(card, name)]
         fields[name] = [item for item in items if not re.fullmatch(r"\W*<\w+>\W*", item)]
     # A pattern with a placeholder in it would match nothing.

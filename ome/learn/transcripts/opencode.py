@@ -1,7 +1,6 @@
 """OpenCode's transcripts: one database of every session, or what `opencode export` prints."""
 
 import json
-import os
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ome.errors import FormatError
+from ome.hosts.opencode import HOST, unquoted
 from ome.learn.transcripts.turn import MALFORMED, Turn, is_typed
 
 MAX_EXPORT_BYTES = 32 << 20
@@ -70,7 +70,7 @@ def _turns(parts: Iterable[Part]) -> Iterator[Turn]:
                 continue
             if message["role"] == "assistant":
                 previous = {session: str(part["text"])}
-            elif is_typed(text := _unquoted(part["text"])) and not text.startswith(
+            elif is_typed(text := unquoted(part["text"])) and not text.startswith(
                 _commands(folder)
             ):
                 when = datetime.fromtimestamp(time / 1000, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
@@ -82,15 +82,9 @@ def _turns(parts: Iterable[Part]) -> Iterator[Turn]:
 @cache
 def _commands(folder: str) -> tuple[str, ...]:
     """How each custom command begins. OpenCode stores an expanded one as if it had been typed."""
-    config = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
     starts = []
-    for root in (Path(config, "opencode"), Path(folder, ".opencode")):
+    for root in (Path(HOST.folder()), Path(folder, ".opencode")):
         for file in root.glob("command*/**/*.md"):
             body = re.sub(r"(?s)\A---\n.*?\n---\n", "", file.read_text("utf-8-sig", "replace"))
             starts.append(re.split(r"\$ARGUMENTS|\$\d|!`", body)[0].strip())
     return tuple(start for start in starts if len(start) >= _TELLING)
-
-
-def _unquoted(text: str) -> str:
-    """`opencode run` puts an argument that has spaces in quotes."""
-    return text[1:-1].replace('\\"', '"') if len(text) > 1 and text[0] == text[-1] == '"' else text

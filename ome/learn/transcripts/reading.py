@@ -7,6 +7,7 @@ from typing import Any
 from blake3 import blake3
 
 from ome.errors import FormatError, OmeError
+from ome.hosts.opencode import database
 from ome.hosts.registry import HOSTS
 from ome.learn.transcripts.rows import Rows
 from ome.learn.transcripts.turn import Turn
@@ -16,12 +17,11 @@ _START_BYTES = 4096
 
 
 def usual_places() -> list[str]:
-    data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
     places = [
         os.path.join(HOSTS["claude"].folder(), "projects"),
         os.path.join(HOSTS["codex"].folder(), "sessions"),
         os.path.join(HOSTS["codex"].folder(), "archived_sessions"),
-        os.path.join(data, "opencode", "opencode.db"),
+        database(),
     ]
     return [place for place in places if os.path.exists(place)]
 

@@ -1,0 +1,78 @@
+"""`ome task`."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import typer
+
+from ome.cli.present import card_json, name_of, table
+from ome.cli.terminal import Json, emit, opened
+from ome.memory import recording
+from ome.memory.tasks import Board, board
+from ome.privacy.inert import one_line
+from ome.recall.index import Entry
+
+commands = typer.Typer(name="task", help="Show this project's tasks, or add, start and finish one.")
+Title = Annotated[str, typer.Argument(metavar="TITLE")]
+
+
+@commands.callback(invoke_without_command=True)
+def show_board(context: typer.Context, as_json: Json = False) -> None:
+    context.obj = as_json
+    if context.invoked_subcommand is None:
+        with opened() as memory:
+            tasks = board(memory)
+        emit(as_json, board_json(tasks), _board_lines(tasks))
+
+
+@commands.command("add")
+def add_task(context: typer.Context, title: Title, as_json: Json = False) -> None:
+    """Put a task in the backlog."""
+    with opened() as memory:
+        entry = recording.add_task(memory, title)
+    line = f"{name_of(entry)} is on the board; `ome task start {entry.short_id}` takes it up."
+    emit(as_json or context.obj, card_json(entry), [line])
+
+
+@commands.command()
+def start(context: typer.Context, title: Title, as_json: Json = False) -> None:
+    """Make a task, old or new, this worktree's active one. The last returns to the backlog."""
+    with opened() as memory:
+        entry = recording.start_task(memory, title)
+    emit(
+        as_json or context.obj,
+        card_json(entry),
+        [f"Started {name_of(entry)}; `ome task done` ends it."],
+    )
+
+
+@commands.command()
+def done(context: typer.Context, title: Title = "", as_json: Json = False) -> None:
+    """Finish the active task, or the one named."""
+    with opened() as memory:
+        entry = recording.finish_task(memory, title)
+    emit(
+        as_json or context.obj,
+        card_json(entry),
+        [f"Finished {name_of(entry)}; `ome task` shows the rest."],
+    )
+
+
+def board_json(tasks: Board) -> dict[str, Any]:
+    backlog = [card_json(e) | {"elsewhere": e.thread in tasks.elsewhere} for e in tasks.backlog]
+    return {"active": [card_json(tasks.active)] if tasks.active else [], "backlog": backlog}
+
+
+def _board_lines(tasks: Board) -> Iterator[str]:
+    def column(entry: Entry) -> str:
+        return (
+            "active"
+            if entry == tasks.active
+            else "elsewhere"
+            if entry.thread in tasks.elsewhere
+            else "backlog"
+        )
+
+    yield from table([[e.short_id, column(e), one_line(e.card.title_and_rule)] for e in tasks.open])
+    if not tasks.open:
+        yield 'No tasks. Begin one with `ome task start "TITLE"`.'
