@@ -1,5 +1,6 @@
 """The `ome` command."""
 
+import gc
 import sys
 
 
@@ -10,9 +11,12 @@ def main() -> None:
 
         run_hook(sys.argv[2:])
     else:
+        gc.set_threshold(200_000)  # imports make many objects and no garbage
         from ome.cli.app import run
 
-        sys.exit(run(sys.argv[1:]))
+        code = run(sys.argv[1:])
+        gc.freeze()  # or Python would go through them all once more on its way out
+        sys.exit(code)
 
 
 if __name__ == "__main__":
