@@ -32,10 +32,12 @@ class NewCommit(NamedTuple):
 
 def create_repo(path: str, *, bare: bool = True) -> Repo:
     """In a folder that exists. The caller closes it."""
-    with (Repo.init_bare if bare else Repo.init)(path, default_branch=b"main") as repo:
+    if not bare:  # people run git in this one, and it calls the setting below deprecated
+        return Repo.init(path, default_branch=b"main")
+    with Repo.init_bare(path, default_branch=b"main") as repo:
         config = repo.get_config()
         config.set(b"core", b"fsyncObjectFiles", True)
-        config.set(b"core", b"logAllRefUpdates", not bare)
+        config.set(b"core", b"logAllRefUpdates", False)
         config.write_to_path()
     return Repo(path)
 

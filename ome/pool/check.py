@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dulwich.errors import NotGitRepository
-from dulwich.objectspec import parse_commit
+from dulwich.objectspec import parse_commit, parse_object
 from dulwich.repo import Repo
 
 from ome.cards.card import Card
@@ -47,7 +47,10 @@ def check_change(folder: str, base: str, head: str, author: Account) -> Checked:
 
 def _commit(repo: Repo, revision: str) -> str:
     try:
-        return parse_commit(repo, revision).id.decode()
+        # One parser knows short ids and tags, and the other knows ~1 and ^.
+        name = re.split("[~^]", revision)[0]
+        start = parse_commit(repo, name).id.decode()
+        return parse_object(repo, start + revision.removeprefix(name)).id.decode()
     except DAMAGE:
         raise OmeError("not_found", f"there is no commit {revision!r}; fetch it first") from None
 

@@ -83,6 +83,15 @@ def test_with_a_token_github_is_asked_about_the_author(ome, pool, server):
         assert not check(ome, pool, env=env, code=1)
 
 
+@pytest.mark.parametrize("base", ["HEAD~1", "origin/main^", "start"])
+def test_a_revision_may_be_written_as_for_git(ome, pool, base):
+    pool.git("tag", "-m", "Start", "start")
+    pool.commit(SOUND)
+    head = pool.git("rev-parse", "--short", "HEAD")
+    checked = ome.json("pool", "check", pool.clone, "--base", base, "--head", head, "--author=ann")
+    assert checked["cards"] == 1
+
+
 def test_an_unknown_revision_is_named(ome, pool):
     error = ome.error("pool", "check", pool.folder, "--base=main", "--head=nope", "--author=a")
     assert "no commit 'nope'" in error["message"]
