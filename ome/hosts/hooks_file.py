@@ -51,9 +51,12 @@ class HooksFile(JsonFile, HookHolder):
             events, route = self.content["hooks"], self._route(hook)
             if len(self._members(events[hook.event][hook.group])) == 1:
                 route = route[:3]
-                if len(events[hook.event]) == 1 and hook.event not in keep:
-                    route = route[: 1 if len(events) == 1 and "hooks" not in keep else 2]
+                if len(events[hook.event]) == 1 and self._may_go(route[:2], keep):
+                    route = route[: 1 if len(events) == 1 and self._may_go(route[:1], keep) else 2]
             self.text = splice.remove(self.text, route)
+
+    def _may_go(self, container: splice.Route, keep: Sequence[str]) -> bool:
+        return container[-1] not in keep and not splice.holds_a_comment(self.text, container)
 
     def _members(self, group: Any) -> Sequence[Any]:
         members: Sequence[Any] = group.get("hooks", [])

@@ -7,6 +7,7 @@ import shutil
 import sys
 import sysconfig
 from collections.abc import Sequence
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -54,7 +55,7 @@ def hook_command(host: Host, home: Home) -> str:
 
 def plan_install(host: Host, home: Home, project_root: str | None) -> Plan:
     hooks = host.open_hooks(host.hooks_file(project_root))
-    servers = host.open_servers(host.servers_file(project_root))
+    servers = _open_servers(host, home, host.servers_file(project_root))
     files = [hooks] if servers.is_taken() else [hooks, servers]
     receipts = {_portable(file.path): _receipt_for(file, host, home) for file in files}
     hooks.add(ome_command(home, "hook", host.name))
@@ -106,7 +107,8 @@ def open_all(
     """The servers come first, since the hooks' receipt is the older and may own the folder."""
     files: list[SettingsFile] = []
     faults: list[OmeError] = []
-    for part, read in ((ServerHolder.part, host.open_servers), (HookHolder.part, host.open_hooks)):
+    open_servers = partial(_open_servers, host, home)
+    for part, read in ((ServerHolder.part, open_servers), (HookHolder.part, host.open_hooks)):
         for path in possible_files(host, home, project_root, part):
             try:
                 files.append(read(path))
@@ -135,6 +137,13 @@ def uninstall(home: Home, file: SettingsFile) -> None:
             replace_file(file.path, (receipt["blank"] if was_blank else file.text).encode())
     if receipt:
         _save_receipts(home, receipts)
+
+
+def _open_servers(host: Host, home: Home, path: str) -> ServerHolder:
+    file = host.open_servers(path)
+    is_other = file.command() not in (None, ome_command(home, "mcp"))
+    file.is_users_own = is_other and not was_installed(home, path)
+    return file
 
 
 def _receipt_for(file: SettingsFile, host: Host, home: Home) -> Receipt:

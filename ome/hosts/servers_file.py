@@ -32,6 +32,7 @@ class ServersFile(JsonFile, ServerHolder):
 
     def remove_ours(self, receipt: Receipt) -> None:
         stays = len(self.content[self.container]) > 1 or receipt.get("keep")
+        stays = stays or splice.holds_a_comment(self.text, [self.container])
         self.text = splice.remove(self.text, [self.container, NAME] if stays else [self.container])
 
     def _entry(self, words: Sequence[str]) -> dict[str, Any]:

@@ -110,6 +110,7 @@ class HookHolder(SettingsFile):
 
 class ServerHolder(SettingsFile):
     part, what = "mcp", "MCP server"
+    is_users_own = False  # however much it looks like ours
 
     def command(self) -> list[str] | None:
         """Of the server named ome, whoever put it there. None if there is none."""
@@ -118,7 +119,8 @@ class ServerHolder(SettingsFile):
     def has_ours(self) -> bool:
         """We write a whole path, so a bare `ome mcp` is the user's own entry."""
         program, verb, *_ = [*(self.command() or []), "", ""]
-        return os.path.isabs(program) and os.path.basename(program) in PROGRAMS and verb == "mcp"
+        runs_us = os.path.isabs(program) and os.path.basename(program) in PROGRAMS and verb == "mcp"
+        return runs_us and not self.is_users_own
 
     def is_taken(self) -> bool:
         return self.command() is not None and not self.has_ours()

@@ -58,6 +58,12 @@ def remove(text: str, route: Route) -> str:
     return text[: opening + 1] + _comments(gap) + tail + text[closing:]
 
 
+def holds_a_comment(text: str, route: Route) -> bool:
+    start = _locate(plain := without_comments(text), route)
+    value = text[start : _end(plain, start)]
+    return _blanked(_COMMENT, value) != value
+
+
 def _comments(gap: str) -> str:
     """What must stay of the text between two children, when one of them goes."""
     return _without_comma(gap) if "/" in gap else ""

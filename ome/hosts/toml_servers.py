@@ -16,7 +16,7 @@ _HEADER = f"[{_SERVERS}.{NAME}]"
 _PASSED_ON = ["OME_HOME", "OME_PROJECT", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_DATA_HOME"]
 # One of our tables, from the line break before it to its last setting. Later comments are not ours.
 _TABLE = re.compile(
-    rf"(?:\r?\n)?^\[{_SERVERS}\.{NAME}(?:\.[^\n]*)?\][^\n]*\n"
+    rf"(?:\r?\n)?^[ \t]*\[{_SERVERS}\.{NAME}(?:\.[^\n]*)?\][^\n]*\n"
     r"(?:(?:[ \t]*(?:#[^\n]*)?\r?\n)*[ \t]*[^\s\[#][^\n]*(?:\n|\Z))*",
     re.MULTILINE,
 )

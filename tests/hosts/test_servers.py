@@ -98,3 +98,26 @@ def test_a_plugin_file_that_is_not_ours_is_left_alone(ome):
     assert str(path) in ome.error("init", "--no-model", "--yes")["message"]
     ome.run("uninstall", "--yes")
     assert path.read_text() == "// mine"
+
+
+def test_a_server_that_the_user_wrote_with_a_whole_path_stays_theirs(ome):
+    (path := ome.user / ".codex/config.toml").parent.mkdir()
+    path.write_text(theirs := '[mcp_servers.ome]\ncommand = "/opt/bin/ome"\nargs = ["mcp"]\n')
+    for command in (["init", "--host", "codex", "--no-model"], ["uninstall"]):
+        ome.run(*command, "--yes")
+        assert path.read_text() == theirs
+
+
+def test_comments_added_beside_our_entries_survive_uninstall(ome):
+    ome.run("init", "--host", "cursor", "--host", "codex", "--no-model", "--yes")
+    edits = {
+        ".cursor/mcp.json": ('"mcpServers": {', '"mcpServers": {\n// mine', ""),
+        ".cursor/hooks.json": ('"preToolUse": [', '"preToolUse": [\n// mine', ""),
+        ".codex/config.toml": ("[mcp_servers", "  [mcp_servers", "\n# mine\n[projects.a]\n"),
+    }
+    for name, (old, new, more) in edits.items():
+        (ome.user / name).write_text((ome.user / name).read_text().replace(old, new) + more)
+    ome.run("uninstall", "--yes")
+    for name in edits:
+        left = (ome.user / name).read_text()
+        assert " mine" in left and "/ome" not in left
