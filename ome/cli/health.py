@@ -13,6 +13,7 @@ from ome.errors import OmeError
 from ome.hosts.base import Host
 from ome.hosts.installer import open_all
 from ome.hosts.registry import HOSTS
+from ome.library.clock import DAY
 from ome.library.home import Home
 from ome.library.keys import machine_key
 from ome.memory.browsing import count_by_status
@@ -22,7 +23,7 @@ from ome.recall.model import find_model
 from ome.recall.scope import why_not_here
 
 commands = typer.Typer()
-_WEEK = 7 * 24 * 3600
+_WEEK = 7 * DAY
 
 
 @commands.command()

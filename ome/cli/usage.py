@@ -1,6 +1,5 @@
 """Commands about how well recall serves the user: feedback and stats."""
 
-import time
 from typing import Annotated, Any, Literal
 
 import typer
@@ -8,6 +7,7 @@ import typer
 from ome.cli.present import card_json, name_of, table
 from ome.cli.terminal import Json, Ref, counted, emit, opened
 from ome.errors import OmeError
+from ome.library.clock import timestamp
 from ome.memory import editing
 from ome.memory import feedback as verdicts
 from ome.memory.refs import resolve
@@ -98,7 +98,7 @@ def stats(
 
 
 def _use_json(use: Use) -> dict[str, Any]:
-    last = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(use.last)) if use.last else None
+    last = timestamp(use.last) if use.last else None
     counts = {"used": use.occasions.total(), "occasions": use.occasions}
     return counts | {"last_used": last, "feedback": use.feedback}
 

@@ -3,13 +3,13 @@
 import time
 from collections.abc import Sequence
 
+from ome.library.clock import DAY
 from ome.library.journal import Journal
 from ome.memory.core import Memory
 from ome.memory.pooled import takedown_notice, taken_down
 from ome.recall.index import Entry
 
 _SUGGESTIONS = "suggestions"
-_DAY = 24 * 3600
 _LASTING_FAULTS = ("rewritten", "wrong_pool", "not_a_pool", "too_large", "damaged")
 
 
@@ -17,7 +17,7 @@ def suggest(journal: Journal, entries: Sequence[Entry]) -> str:
     """The line holds no card's text, which no one has vouched for."""
     journal.suggest([entry.id for entry in entries])
     told = journal.last_told(_SUGGESTIONS)
-    if abs(time.time() - told) < _DAY or not journal.suggested(since=told):
+    if abs(time.time() - told) < DAY or not journal.suggested(since=told):
         return ""
     journal.mark_told(_SUGGESTIONS)
     return f"OME found a card in pool {entries[0].source} that may fit; read it with `ome review`"

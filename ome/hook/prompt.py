@@ -1,13 +1,13 @@
 """At a prompt: recalling what applies, and learning what it teaches."""
 
 import os
-import time
 
 from ome.errors import OmeError
 from ome.hook.notices import cards_notice, joined, warn_of_left_out
 from ome.hosts.event import Event, Reply
 from ome.learn.noticing import is_correction, to_remember
 from ome.learn.transcripts.turn import Turn
+from ome.library.clock import timestamp
 from ome.library.database import DamagedError, DatabaseError
 from ome.memory.core import Memory
 from ome.memory.recalling import Question
@@ -71,7 +71,7 @@ def _learn_from(question: Question, event: Event) -> str:
         return ""
     from ome.learn.capturing import draft_correction, remember
 
-    now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    now = timestamp()
     turn = Turn("", event.host, event.conversation.session, now, event.folder, event.prompt, "")
     transcript = event.transcript and os.path.realpath(event.transcript)
     if words is None:

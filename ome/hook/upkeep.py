@@ -4,12 +4,11 @@ import os
 import time
 
 from ome.hosts.event import Event
+from ome.library.clock import DAY
 from ome.library.detach import detach
 from ome.library.journal import Journal
 from ome.memory.core import Memory
 from ome.pool.membership import joined_pools
-
-_DAY = 24 * 3600
 
 
 def keep_up(memory: Memory) -> list[str]:
@@ -46,7 +45,7 @@ def _curate_if_due(memory: Memory, journal: Journal) -> None:
     """For each project apart, as only its checkout can tell which files are gone."""
     subject, days = f"curated {''.join(memory.place.projects[:1])}", memory.settings["curate.days"]
     last = journal.last_told(subject)
-    if not last or 0 < days * _DAY <= abs(time.time() - last):
+    if not last or 0 < days * DAY <= abs(time.time() - last):
         journal.mark_told(subject)
         if last:  # the first session only starts the clock
             detach(memory.home, "curate", folder=memory.folder)

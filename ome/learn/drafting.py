@@ -37,8 +37,10 @@ def already_known(memory: Memory, card: Card) -> Entry | None:
 
 def widened(memory: Memory, lesson: Lesson) -> Lesson:
     """If another project has the lesson already, propose that card for more projects instead."""
+    if lesson.revises:
+        return lesson
     in_use = [e for e in _saying(memory, lesson.card) if e.status in IN_USE and e.card.scope]
-    if lesson.revises or not in_use:
+    if not in_use:
         return lesson
     known = in_use[-1]
     projects = [*known.card.scope.get("projects", []), *lesson.card.scope.get("projects", [])]

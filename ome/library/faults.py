@@ -11,12 +11,13 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from ome.errors import OmeError
+from ome.library.clock import DAY
 from ome.library.home import Home
 from ome.privacy.credentials import redact
 from ome.privacy.inert import one_line
 
 _LOG_BYTES = 256 * 1024
-_QUIET_SECONDS = 24 * 3600
+_QUIET_SECONDS = DAY
 
 
 def log_file(home: Home) -> Path:

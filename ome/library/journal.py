@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ome.library.clock import DAY
 from ome.library.database import Database
 from ome.library.home import Home
 
@@ -45,7 +46,7 @@ _STEPS = {
 PAUSE = "pause"
 _NEWS = "news"
 _CLAIM_SECONDS = 10  # a host starts all its hooks for an event together
-_HOLD_SECONDS = 7 * 24 * 3600
+_HOLD_SECONDS = 7 * DAY
 _OWN_CLAIMS: set[str] = set()
 
 
@@ -164,7 +165,7 @@ class Journal(Database):
     def calls_today(self) -> int:
         """To a language model, in the last 24 hours."""
         sql = "SELECT count(*) FROM model_calls WHERE time > ?"
-        return int(self.value(sql, time.time() - 24 * 3600))
+        return int(self.value(sql, time.time() - DAY))
 
     def last_call_fault(self) -> str:
         return self.value("SELECT fault FROM model_calls ORDER BY rowid DESC LIMIT 1") or ""

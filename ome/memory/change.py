@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 
 from blake3 import blake3
 
@@ -12,6 +11,7 @@ from ome.cards.files import card_path, signed_statement
 from ome.cards.markdown import write_card
 from ome.cards.statement import LIBRARY
 from ome.cards.thread import Thread
+from ome.library.clock import timestamp
 from ome.library.keys import machine_key
 from ome.library.store import open_store
 from ome.memory.core import Memory
@@ -47,8 +47,7 @@ class Change:
 
     def say(self, kind: str, parents: list[str], **fields: str) -> str:
         """Sign a statement, and return its id."""
-        time = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        common = {"type": kind, "store": LIBRARY, "parents": parents, "time": time}
+        common = {"type": kind, "store": LIBRARY, "parents": parents, "time": timestamp()}
         statement_id, files = signed_statement(self._key, common | fields)
         self.files |= files
         return statement_id

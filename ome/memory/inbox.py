@@ -50,8 +50,6 @@ def approve(memory: Memory, entries: Sequence[Entry]) -> list[Entry]:
 
 
 def approve_edited(memory: Memory, entry: Entry, card: Card) -> Entry:
-    if card == entry.card:
-        return approve(memory, [entry])[0]
     if memory.index.by_id(entry.id):
         return editing.revise(memory, entry, card)
     with changing(memory, "Accept from a pool, edited") as change:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ome.library.clock import DAY
 from ome.memory.core import Memory
 from ome.recall.index import AMONG, Entry, listed
 
@@ -58,4 +59,4 @@ def prompt_rates(memory: Memory, days: float | None = None) -> Rates:
 
 
 def _since(days: float | None) -> float:
-    return time.time() - days * 24 * 3600 if days else 0
+    return time.time() - days * DAY if days else 0

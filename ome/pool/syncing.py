@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import time
 from contextlib import closing
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from dulwich.objects import ObjectID
 
 from ome.cards.files import Problem
 from ome.errors import OmeError
+from ome.library.clock import timestamp
 from ome.library.objects import MAIN, create_repo
 from ome.library.observer import Observer
 from ome.library.remote import Remote, shown_url
@@ -89,7 +89,7 @@ def _advance(
     if first:
         pool.save_origin(origin._replace(id=manifest.id))
     index.rows("DELETE FROM facts WHERE name LIKE 'fault%'")
-    index.set_fact("synced", time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()))
+    index.set_fact("synced", timestamp())
     return problems
 
 
