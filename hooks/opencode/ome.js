@@ -54,7 +54,7 @@ export const Ome = async ({ client, directory }) => {
   // OpenCode does not wait for events, so whatever comes next waits for `ready`.
   function begin(sessionID, start) {
     if (!sessions.has(sessionID)) {
-      const session = { waiting: [] };
+      const session = { waiting: [], began: new Map() };
       session.ready = safely(start)(session);
       sessions.set(sessionID, session);
     }
@@ -72,12 +72,21 @@ export const Ome = async ({ client, directory }) => {
   }
 
   const guard = safely(async (input, output) => {
-    if (!GUARDED.has(input.tool)) return;
     const session = await find(input.sessionID);
+    session.began.set(input.callID, Date.now());
+    if (!GUARDED.has(input.tool)) return;
     const reply = await ask(session, "tool.execute.before", input, output);
     keep(session, reply);
+    if (reply?.denial) session.began.delete(input.callID);
     return reply?.denial;
   });
+
+  // Once for each call that ran, however many events tell of its end.
+  async function report(session, input, output) {
+    const milliseconds = Date.now() - session.began.get(input.callID);
+    if (!session.began.delete(input.callID)) return;
+    keep(session, await ask(session, "tool.execute.after", input, { ...output, milliseconds }));
+  }
 
   return {
     event: safely(async (input) => {
@@ -93,6 +102,12 @@ export const Ome = async ({ client, directory }) => {
         session.ready = session.ready.then(async () => {
           session.restored = (await ask(session, "event", input))?.context;
         });
+      } else if (type === "message.part.updated" && properties.part.state?.status === "error") {
+        // A tool that throws fires no hook after it.
+        const { sessionID, tool, callID, state } = properties.part;
+        const session = await find(sessionID);
+        const call = { sessionID, tool, callID, args: state.input };
+        session.ready = safely(report)(session, call, { error: state.error });
       }
     }),
 
@@ -117,6 +132,8 @@ export const Ome = async ({ client, directory }) => {
       const session = sessions.get(input.sessionID);
       await session?.ready;
       if (session?.restored) output.system.push(session.restored);
+      // After a tool that threw there is no result to add to either.
+      if (session?.waiting.length) output.system.push(session.waiting.join("\n"));
     }),
 
     "tool.execute.before": async (input, output) => {
@@ -125,8 +142,9 @@ export const Ome = async ({ client, directory }) => {
     },
 
     "tool.execute.after": safely(async (input, output) => {
-      const session = sessions.get(input.sessionID);
-      if (session?.waiting.length && typeof output.output === "string") {
+      const session = await find(input.sessionID);
+      await report(session, input, output);
+      if (session.waiting.length && typeof output.output === "string") {
         output.output += `\n\n${take(session)}`;
       }
     }),

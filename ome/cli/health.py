@@ -8,6 +8,7 @@ import typer
 from ome import __version__
 from ome.cards.sshsig import fingerprint, public_key_line
 from ome.cli.checks import UNSOUND_CURE, run_checks
+from ome.cli.observe import observing_fact
 from ome.cli.terminal import Json, Terminal, counted, emit, fail_with, opened
 from ome.errors import OmeError
 from ome.hosts.base import Host
@@ -21,6 +22,8 @@ from ome.memory.inbox import waiting
 from ome.memory.verifying import verify_library
 from ome.recall.model import find_model
 from ome.recall.scope import why_not_here
+from ome.reflex.explaining import insights
+from ome.reflex.records import History
 
 commands = typer.Typer()
 _WEEK = 7 * DAY
@@ -41,6 +44,7 @@ def status(as_json: Json = False) -> None:
             "daily_cap": settings["learn.daily_calls"],
         }
         pools, inbox = [pool.source for pool in memory.pools], len(waiting(memory))
+        work = insights(History(journal, place.projects))
     parts = {host.name: _installed(host, home, place.root or None) for host in HOSTS.values()}
     hosts = [name for name in parts if "hooks" in parts[name]]
     project = next(iter(place.projects), None)
@@ -56,6 +60,7 @@ def status(as_json: Json = False) -> None:
         "pools": pools,
         "inbox": inbox,
         "distilling": distilling,
+        "observing": work,
         "delivered_this_week": delivered,
         "problems": skipped,
     }
@@ -69,6 +74,7 @@ def status(as_json: Json = False) -> None:
         "distilling": "{calls_today} of {daily_cap} model calls today".format(**distilling)
         if distilling["on"]
         else "off",
+        "observing": observing_fact(work) if project else "",
         "pools": ", ".join(pools),
         "inbox": f"{counted(inbox, 'card')}; run `ome review`" if inbox else "",
         "this week": f"{counted(delivered, 'card')} handed to an agent",

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from ome.cli.observe import offer_observing
 from ome.cli.offers import offer_imports
 from ome.cli.settings import model_dir_setting
 from ome.cli.terminal import (
@@ -48,6 +49,9 @@ def init(
         bool | None,
         typer.Option("--distill/--no-distill", help="Let your agent's model draft lessons."),
     ] = None,
+    observe: Annotated[
+        bool | None, typer.Option("--observe/--no-observe", help="Watch the work in this project.")
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Change nothing.")] = False,
     yes: Yes = False,
     as_json: Json = False,
@@ -72,8 +76,8 @@ def init(
     if dry_run:
         lines = [f"Would add {p.host.title}'s {_listed(p.edited)}." for p in plans if p.edited]
         lines += ["Would download the model (23 MB)."] if fetch else []
-        document = {"dry_run": True, "hosts": list(map(_plan_json, plans)), "download": fetch}
-        _finish(as_json, document, lines or ["Would change no agent's settings."], unreadable)
+        preview = {"dry_run": True, "hosts": list(map(_plan_json, plans)), "download": fetch}
+        _finish(as_json, preview, lines or ["Would change no agent's settings."], unreadable)
         return
 
     if interactive() and not yes:
@@ -91,7 +95,12 @@ def init(
     for plan in plans:
         prove(plan.host, plan.command)  # first, so that a broken command is never left behind
         installer.install(home, plan)
-    document = {"home": home.root, "semantic": semantic, "hosts": list(map(_plan_json, plans))}
+    document: dict[str, Any] = {
+        "home": home.root,
+        "semantic": semantic,
+        "hosts": list(map(_plan_json, plans)),
+    }
+    document["observed"] = offer_observing(observe, bool(plans) and interactive() and not yes)
     found = offer_imports(current_repo(), interactive() and not yes)
     report = _init_lines(home, semantic, distilling, plans, bool(hosts or no_hosts))
     _finish(as_json, document | {"distill": distilling, "found": found}, report, unreadable)

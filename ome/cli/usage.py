@@ -11,10 +11,11 @@ from ome.library.clock import timestamp
 from ome.memory import editing
 from ome.memory import feedback as verdicts
 from ome.memory.refs import resolve
-from ome.memory.usage import Use, prompt_rates, use_by_thread
+from ome.memory.usage import Use, most_used, prompt_rates, since, use_by_thread
 from ome.privacy.credentials import redact
 from ome.privacy.inert import one_line
 from ome.recall.terms import terms
+from ome.reflex.comparison import compare, comparison_lines
 
 commands = typer.Typer()
 _SHOWN = 20
@@ -61,13 +62,10 @@ def stats(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Show how often prompts bring a card, and how each card is used."""
+    """Show how often prompts bring a card, how each is used, and whether advice helps."""
     with opened() as memory:
         (prompts, matched), uses = prompt_rates(memory, days), use_by_thread(memory, days)
-        entries = memory.index.entries("status = 'active' OR (status = 'archived' AND latest)")
-    entries = [e for e in entries if e.card.kind != "task"]
-    entries = [e for e in entries if e.status == "active" or uses[e.thread].feedback]
-    entries.sort(key=lambda entry: -uses[entry.thread].occasions.total())
+        entries, comparison = most_used(memory, uses), compare(memory.journal, since(days))
     cards = [card_json(entry) | _use_json(uses[entry.thread]) for entry in entries]
     match_rate = round(matched / prompts, 4) if prompts else None
     silence_rate = None if match_rate is None else round(1 - match_rate, 4)
@@ -92,9 +90,8 @@ def stats(
     lines += [f"{counted(unused, 'card')} not used; `ome curate` looks at the old ones."] * bool(
         unused
     )
-    emit(
-        as_json, {**document, "silence_rate": silence_rate, "unused": unused, "cards": cards}, lines
-    )
+    rest = {"silence_rate": silence_rate, "unused": unused, "cards": cards, "control": comparison}
+    emit(as_json, document | rest, [*lines, *comparison_lines(comparison)])
 
 
 def _use_json(use: Use) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import os
 
 from ome.errors import OmeError
 from ome.hook.notices import cards_notice, joined, warn_of_left_out
+from ome.hook.observing import observed_history
 from ome.hosts.event import Event, Reply
 from ome.learn.noticing import is_correction, to_remember
 from ome.learn.transcripts.turn import Turn
@@ -14,10 +15,11 @@ from ome.memory.recalling import Question
 
 
 def at_prompt(memory: Memory, event: Event) -> Reply:
-    """Neither half's failure may cost the user the other."""
-    question, reply, learned = Question(memory, event.prompt), Reply(), ""
+    """No part's failure may cost the user the others."""
+    advice, is_control = _advise(memory, event)
+    question, reply, learned = Question(memory, event.prompt, is_control), Reply(), ""
     try:
-        reply = _recall(question, event)
+        reply = _recall(question, event, advice.context)
     except DamagedError:
         raise
     except DatabaseError as fault:
@@ -30,15 +32,29 @@ def at_prompt(memory: Memory, event: Event) -> Reply:
         memory.observer.warn(
             OmeError("system", f"cannot save a lesson ({fault}); run `ome doctor`")
         )
-    return reply._replace(notice=joined([reply.notice, learned]))
+    context = joined([reply.context, advice.context])
+    return Reply(context, notice=joined([reply.notice, advice.notice, learned]))
 
 
-def _recall(question: Question, event: Event) -> Reply:
+def _advise(memory: Memory, event: Event) -> tuple[Reply, bool]:
+    try:
+        if not (event.conversation.agent or event.parent) and (history := observed_history(memory)):
+            from ome.hook.task import advise_task
+
+            return advise_task(memory, history, event)
+    except DamagedError:
+        raise
+    except OmeError as fault:
+        memory.observer.warn(fault)
+    return Reply(), False
+
+
+def _recall(question: Question, event: Event, beside: str) -> Reply:
     memory, journal = question.memory, question.memory.journal
     matched = question.has_answer()  # the slow part, so before the journal is locked
     # One transaction, so that a user hook and a project hook do not both inject a card.
     with journal.transaction():
-        answer = question.answer(journal.in_context(event.conversation) if matched else ())
+        answer = question.answer(journal.in_context(event.conversation) if matched else (), beside)
         if not journal.count_prompt("".join(memory.place.projects[:1]), answer.matched, event.key):
             return Reply()
         journal.record(event.conversation, [each.entry.id for each in answer.injected], event.kind)

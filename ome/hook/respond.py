@@ -48,7 +48,9 @@ def _relay(memory: Memory, event: Event, reply: Reply) -> Reply:
 def _answer(memory: Memory, event: Event) -> Reply:
     """Each event imports only its own code."""
     if event.kind == "result":
-        return Reply()
+        from ome.hook.result import after_tool
+
+        return after_tool(memory, event, event.call) if event.call else Reply()
     if event.kind == "tool":
         from ome.hook.tool import before_tool
 

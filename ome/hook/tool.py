@@ -22,6 +22,15 @@ _GUARDS = {
 
 
 def before_tool(memory: Memory, event: Event) -> Reply:
+    reply = _guard(memory, event)
+    if reply.denial or not (event.script and memory.settings["observe.pause_retries"]):
+        return reply
+    from ome.hook.retries import pause_blind_retry
+
+    return pause_blind_retry(memory, event) or reply
+
+
+def _guard(memory: Memory, event: Event) -> Reply:
     if not (event.script or event.files):
         return Reply()
     matched = guarding(memory.index, memory.place, event.folder, event.script, event.files)

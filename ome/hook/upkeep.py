@@ -9,11 +9,13 @@ from ome.library.detach import detach
 from ome.library.journal import Journal
 from ome.memory.core import Memory
 from ome.pool.membership import joined_pools
+from ome.reflex.consent import expire
 
 
 def keep_up(memory: Memory) -> list[str]:
     """Starts what is due, and returns what earlier jobs have left to tell."""
     journal, pools = memory.journal, memory.pools
+    expire(journal, memory.settings["observe.days"])
     with journal.transaction():
         _refresh_pools(memory)
         _curate_if_due(memory, journal)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ome.errors import OmeError
-from ome.hosts.event import Event, Kind, Reply
+from ome.hosts.event import Call, Event, Kind, Reply
 from ome.library.journal import Conversation
 
 if TYPE_CHECKING:  # files are opened through late imports, which a hook never pays for
@@ -17,6 +17,8 @@ EVENTS: dict[str, Kind] = {
     "SubagentStart": "subagent",
     "UserPromptSubmit": "prompt",
     "PreToolUse": "tool",
+    "PostToolUse": "result",
+    "PostToolUseFailure": "result",
     "SessionEnd": "end",
 }
 Payload = Mapping[str, Any]
@@ -65,7 +67,7 @@ class Host:
     def hook_groups(self, command: str) -> dict[str, dict[str, Any]]:
         # Codex forgets its trust in an entry that changes in any way, so keep these stable.
         groups: dict[str, dict[str, Any]] = {}
-        for name, kind in EVENTS.items():
+        for name, kind in self.events.items():
             seconds = 3 if kind == "end" else 30  # Codex allows no more at the end
             groups[name] = {"matcher": self.tools} if kind == "tool" else {}
             groups[name]["hooks"] = [{"type": "command", "command": command, "timeout": seconds}]
@@ -89,15 +91,21 @@ class Host:
         turn = text_field(payload, "prompt_id") or text_field(payload, "turn_id")
         if event.kind == "prompt":
             return event._replace(prompt=text_field(payload, "prompt", required=True), id=turn)
-        if event.kind != "tool":
+        if event.kind not in ("tool", "result"):
             stand_in = name if "transcript_path" in payload else ""  # these have no id of their own
             return event._replace(reason=text_field(payload, "source"), id=turn or stand_in)
-        tool, arguments = text_field(payload, "tool_name"), object_field(payload, "tool_input")
+        tool, arguments = text_field(payload, "tool_name"), tool_arguments(payload, event.kind)
+        if event.kind == "result":
+            event = event._replace(call=self.result(Call(tool, arguments, "", 0, 0, turn), payload))
         script = text_field(arguments, "command") if tool == "Bash" else ""
         files, call = self.files_edited(tool, arguments), text_field(payload, "tool_use_id")
         return event._replace(script=script, files=files, id=call)
 
     def files_edited(self, tool: str, arguments: Payload) -> tuple[str, ...]:
+        raise NotImplementedError
+
+    def result(self, call: Call, payload: Payload) -> Call:
+        """`call`, with how it went."""
         raise NotImplementedError
 
     def render(self, event: Event | None, reply: Reply) -> bytes:
@@ -136,6 +144,37 @@ def object_field(payload: Payload, name: str) -> Payload:
     if not isinstance(value := payload.get(name), dict):
         raise bad_input(f"{name} is not an object")
     return value
+
+
+def tool_arguments(payload: Payload, kind: Kind) -> Payload:
+    """Results come from every tool, and some take plain text."""
+    given = payload.get("tool_input")
+    if kind == "result" and not isinstance(given, dict):
+        return {"input": given}
+    return object_field(payload, "tool_input")
+
+
+def output_text(response: object) -> str:
+    """Every text in a tool's response, whose shape is each tool's own."""
+    texts, left = [], [response]
+    while left:
+        item = left.pop()
+        if isinstance(item, str):
+            texts.append(item)
+        elif isinstance(item, dict | list):
+            left += reversed(item.values() if isinstance(item, dict) else item)
+    return "\n".join(filter(None, texts))
+
+
+def seconds_in(payload: Payload, name: str) -> float:
+    """From milliseconds."""
+    value = payload.get(name)
+    return value / 1000 if isinstance(value, int | float) and 0 <= value < 1e9 else 0
+
+
+def number_in(payload: object, name: str) -> int | None:
+    code = payload.get(name) if isinstance(payload, dict) else None
+    return code if isinstance(code, int) else None
 
 
 def bad_input(cause: str) -> OmeError:

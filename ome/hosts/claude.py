@@ -5,8 +5,8 @@ import os
 import re
 from collections.abc import Mapping
 
-from ome.hosts.base import Host, Payload, text_field
-from ome.hosts.event import Event
+from ome.hosts.base import Host, Payload, output_text, seconds_in, text_field
+from ome.hosts.event import Call, Event
 from ome.library.disk import read_bytes
 
 _EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
@@ -43,6 +43,22 @@ class Claude(Host):
             return ()
         path = text_field(arguments, "file_path") or text_field(arguments, "notebook_path")
         return (path,) if path else ()
+
+    def result(self, call: Call, payload: Payload) -> Call:
+        call = call._replace(seconds=seconds_in(payload, "duration_ms"))
+        if payload["hook_event_name"] == "PostToolUseFailure":
+            error = text_field(payload, "error")
+            head, _, rest = error.partition("\n")
+            code = head.removeprefix("Exit code ")
+            ending = (rest, int(code)) if code.isdecimal() and len(code) < 5 else (error, 1)
+            stopped = bool(payload.get("is_interrupt"))
+            return call._replace(output=ending[0], exit_code=ending[1], is_unfinished=stopped)
+        response = payload.get("tool_response")
+        flags = {**call.arguments, **response} if isinstance(response, dict) else call.arguments
+        goes_on = any(map(flags.get, ("interrupted", "run_in_background", "backgroundTaskId")))
+        # An edit's response holds the whole file, which the model does not see.
+        output = "" if call.tool in _EDIT_TOOLS else output_text(response)
+        return call._replace(output=output, is_unfinished=goes_on)
 
     def why_hooks_are_off(self, path: str, positions: Mapping[str, tuple[int, int]]) -> str:
         with open(path, "rb") as file:

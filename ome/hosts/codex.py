@@ -4,13 +4,18 @@ import json
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from ome.hosts.base import Host, Payload, text_field
+from ome.hosts.base import EVENTS, Host, Payload, number_in, output_text, text_field
+from ome.hosts.event import Call
 from ome.library.disk import read_bytes
 
 if TYPE_CHECKING:
     from ome.hosts.settings_file import ServerHolder
+
+_TAIL_BYTES = 1 << 20
 
 
 class Codex(Host):
@@ -20,6 +25,7 @@ class Codex(Host):
     user_file = project_file = "hooks.json"
     tools = "Bash|Edit|Write"  # Codex reads the last two as apply_patch
     after_install = "Codex skips hooks until you trust them: start it, run /hooks and trust OME's"
+    events = MappingProxyType({n: k for n, k in EVENTS.items() if n != "PostToolUseFailure"})
 
     def servers_file(self, project_root: str | None = None) -> str:
         return os.path.join(os.path.dirname(self.hooks_file(project_root)), "config.toml")
@@ -39,6 +45,18 @@ class Codex(Host):
         return (
             tuple(patched_files(text_field(arguments, "command"))) if tool == "apply_patch" else ()
         )
+
+    def result(self, call: Call, payload: Payload) -> Call:
+        """The event of a failed command is like any other; only the transcript has its code."""
+        response = payload.get("tool_response")
+        call = call._replace(output=output_text(response))
+        if call.tool != "Bash":
+            return call._replace(exit_code=int(bool(number_in(response, "isError"))))
+        transcript, call_id = (text_field(payload, n) for n in ("transcript_path", "tool_use_id"))
+        item = _execution(transcript, call_id, len(call.output))
+        took = item.get("duration")
+        seconds = (number_in(took, "secs") or 0) + (number_in(took, "nanos") or 0) / 1e9
+        return call._replace(exit_code=number_in(item, "exit_code"), seconds=seconds)
 
     def why_hooks_are_off(self, path: str, positions: Mapping[str, tuple[int, int]]) -> str:
         import tomllib
@@ -60,6 +78,21 @@ class Codex(Host):
             if not any(s and s.get("trusted_hash") and s.get("enabled", True) for s in states):
                 return self.after_install
         return ""
+
+
+def _execution(transcript: str, call_id: str, output_size: int) -> Payload:
+    """The transcript's record of a command, which is near its end. Empty if it has none."""
+    if not (call_id and os.path.isfile(transcript)):
+        return {}
+    with open(transcript, "rb") as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES - 4 * output_size))
+        rows = file.read().split(b"\n")
+    for row in reversed(rows):
+        if call_id.encode() in row and b'"CommandExecution"' in row:
+            with suppress(ValueError, KeyError, TypeError):  # half written, or of another shape
+                if (item := json.loads(row)["payload"]["item"])["id"] == call_id:
+                    return dict(item)
+    return {}
 
 
 HOST = Codex()

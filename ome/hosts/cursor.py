@@ -1,12 +1,24 @@
 """Cursor, from its documented contract. No test has run the real one."""
 
+import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from ome.hosts.base import Host, Payload, as_answer, bad_input, object_field, text_field
-from ome.hosts.event import Event, Kind, Reply
+from ome.hosts.base import (
+    Host,
+    Payload,
+    as_answer,
+    bad_input,
+    number_in,
+    output_text,
+    seconds_in,
+    text_field,
+    tool_arguments,
+)
+from ome.hosts.event import Call, Event, Kind, Reply
 from ome.library.journal import Conversation
 
 if TYPE_CHECKING:
@@ -72,8 +84,9 @@ class Cursor(Host):
         turn = text_field(payload, "generation_id")
         if kind == "prompt":
             return event._replace(prompt=text_field(payload, "prompt", required=True), id=turn)
-        if kind == "tool":
-            return _with_call(event._replace(id=text_field(payload, "tool_use_id")), payload)
+        if kind in ("tool", "result"):
+            event = event._replace(id=text_field(payload, "tool_use_id"))
+            return _with_call(_with_result(event, payload) if kind == "result" else event, payload)
         return event._replace(reason="compact" if name == "preCompact" else "startup", id=name)
 
     def render(self, event: Event | None, reply: Reply) -> bytes:
@@ -95,11 +108,30 @@ def _workspace(payload: Payload) -> str:
     return str(next(iter(around or roots), folder or os.getcwd()))
 
 
+def _with_result(event: Event, payload: Payload) -> Event:
+    if not (tool := text_field(payload, "tool_name")):
+        return event
+    response = payload.get("tool_output")
+    with suppress(TypeError, ValueError):  # some tools answer with plain text
+        response = json.loads(response)  # type: ignore[arg-type]
+    failed = event.name == "postToolUseFailure"
+    call = Call(
+        tool,
+        tool_arguments(payload, event.kind),
+        output_text([response, payload.get("error_message")]),
+        number_in(response, "exitCode") or int(failed),
+        seconds_in(payload, "duration"),
+        text_field(payload, "generation_id"),
+        bool(payload.get("is_interrupt")),
+    )
+    return event._replace(call=call)
+
+
 def _with_call(event: Event, payload: Payload) -> Event | None:
     tool = text_field(payload, "tool_name")
     if tool != "Shell" and tool not in _EDIT_TOOLS:
-        return None
-    arguments = object_field(payload, "tool_input")
+        return event if event.kind == "result" else None
+    arguments = tool_arguments(payload, event.kind)
     if tool == "Shell":
         folder = os.path.join(event.folder, text_field(arguments, "working_directory"))
         script = text_field(arguments, "command")

@@ -1,10 +1,23 @@
 """What every host's hooks boil down to."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
 
 from ome.library.journal import Conversation
 
 Kind = Literal["start", "subagent", "prompt", "tool", "result", "end"]
+
+
+class Call(NamedTuple):
+    """A tool call that has ended. Its arguments and output are never stored."""
+
+    tool: str
+    arguments: Mapping[str, Any]
+    output: str
+    exit_code: int | None  # None if the host does not tell
+    seconds: float = 0
+    turn: str = ""  # the id of the prompt that led to it
+    is_unfinished: bool = False  # interrupted, or going on in the background
 
 
 class Event(NamedTuple):
@@ -17,12 +30,18 @@ class Event(NamedTuple):
     transcript: str
     reason: str = ""  # for a start: startup, resume, compact or clear
     prompt: str = ""
-    script: str = ""  # a shell command about to run
-    files: tuple[str, ...] = ()  # about to be edited
+    script: str = ""  # a shell command that is about to run, or has
+    files: tuple[str, ...] = ()  # those that the tool edits
     id: str = ""  # the same for every hook that the host runs for this event; empty if unknown
     is_typed: bool = True  # the prompt is the user's own words, and so can teach
     holds: bool = False  # the host cannot keep context given now, so the journal does
     releases: bool = False  # what the journal holds goes with this reply
+    call: Call | None = None
+    parent: str = ""  # the session that started this one
+
+    @property
+    def task_session(self) -> str:
+        return self.parent or self.conversation.session
 
     @property
     def key(self) -> str:

@@ -5,8 +5,18 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from ome.hosts.base import Host, Payload, as_answer, bad_input, object_field, text_field
-from ome.hosts.event import Event, Kind, Reply
+from ome.hosts.base import (
+    Host,
+    Payload,
+    as_answer,
+    bad_input,
+    number_in,
+    object_field,
+    output_text,
+    seconds_in,
+    text_field,
+)
+from ome.hosts.event import Call, Event, Kind, Reply
 from ome.library.journal import Conversation
 
 if TYPE_CHECKING:
@@ -24,6 +34,7 @@ class OpenCode(Host):
             "session.compacted": "start",
             "chat.message": "prompt",
             "tool.execute.before": "tool",
+            "tool.execute.after": "result",
             "dispose": "end",
         }
     )
@@ -59,22 +70,27 @@ class OpenCode(Host):
         if name not in self.events:
             return None
         about = object_field(given, "info") if "info" in given else payload
-        is_child = bool(about.get("parentID"))
+        parent = text_field(about, "parentID")
         session = Conversation(text_field(given, "sessionID", required=True))
         folder = text_field(payload, "directory") or text_field(about, "directory") or os.getcwd()
         event = Event(self.events[name], name, session, folder, folder, self.name, database())
+        event = event._replace(parent=parent)
         if event.kind == "prompt":
-            event = event._replace(is_typed=not (is_child or payload.get("expanded")))
+            event = event._replace(is_typed=not (parent or payload.get("expanded")))
             return _with_prompt(event, object_field(payload, "output"))
         if event.kind == "tool":
             arguments = object_field(object_field(payload, "output"), "args")
             event = event._replace(id=text_field(given, "callID"))
             return _with_call(event, text_field(given, "tool"), arguments)
+        if event.kind == "result":
+            call = _result(given, object_field(payload, "output"))
+            event = event._replace(id=text_field(given, "callID"), call=call)
+            return _with_call(event, call.tool, call.arguments)
         if name == "session.compacted":
             # The plugin keeps this reply only until the next prompt, or until OpenCode exits.
             return event._replace(id=identity, reason="compact", holds=True)
         reason = "resume" if name == "session.resumed" else "startup"
-        kind = "subagent" if is_child and event.kind == "start" else event.kind
+        kind = "subagent" if parent and event.kind == "start" else event.kind
         return event._replace(kind=kind, id=identity, reason=reason)
 
     def render(self, event: Event | None, reply: Reply) -> bytes:
@@ -99,6 +115,15 @@ def _with_prompt(event: Event, output: Payload) -> Event | None:
     text = unquoted("\n".join(text_field(part, "text") for part in typed).strip())
     message = text_field(object_field(output, "message"), "id") if "message" in output else ""
     return event._replace(prompt=text, id=message, releases=True) if text else None
+
+
+def _result(given: Payload, output: Payload) -> Call:
+    """The plugin adds `error` for a tool that threw, and `milliseconds`."""
+    tool, code = text_field(given, "tool"), number_in(output.get("metadata"), "exit")
+    failed = "error" in output or (tool == "bash" and code is None)  # no code after a timeout
+    text = output_text([output.get(name) for name in ("output", "content", "error")])
+    arguments = object_field(given, "args") if given.get("args") else {}
+    return Call(tool, arguments, text, code or int(failed), seconds_in(output, "milliseconds"))
 
 
 def _with_call(event: Event, tool: str, arguments: Payload) -> Event:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import closing
 from typing import Literal
 
 from ome.errors import OmeError
@@ -11,6 +12,7 @@ from ome.hosts.proof import prove
 from ome.hosts.settings_file import HookHolder, ServerHolder
 from ome.library.config import load_settings
 from ome.library.home import Home
+from ome.library.journal import Journal
 
 Level = Literal["ok", "warning", "fault"]
 Findings = Iterator[tuple[Level, str]]
@@ -38,8 +40,9 @@ def check_wiring(host: Host, home: Home, project_root: str | None) -> Findings:
 
 def _hooks(host: Host, home: Home, file: HookHolder, cure: str) -> Findings:
     path, ours = file.path, {hook.event: hook for hook in file.ours()}
-    distilling = load_settings(home)["learn.distill"]
-    needed = [event for event, kind in host.events.items() if kind != "end" or distilling]
+    # Early releases installed neither of these, and work on without them.
+    wanted = {"end": load_settings(home)["learn.distill"], "result": _observes_any(home)}
+    needed = [event for event, kind in host.events.items() if wanted.get(kind, True)]
     if missing := [event for event in needed if event not in ours]:
         yield "fault", f"{path} lacks OME's {', '.join(missing)} hook; {cure}"
         return
@@ -79,6 +82,11 @@ def _servers(host: Host, home: Home, project_root: str | None) -> Findings:
             yield "ok", f"the MCP server is registered in {path}"
     if not registered:
         yield "warning", f"{host.title} lacks OME's MCP server; {_cure(host, True)}"
+
+
+def _observes_any(home: Home) -> bool:
+    with closing(Journal(home)) as journal:
+        return bool(journal.value("SELECT 1 FROM observed"))
 
 
 def _other_home(arguments: list[str], home: Home) -> str:

@@ -17,6 +17,7 @@ class Home:
         self.pools = self.path("pools")
         self.model = self.path("model")
         self.installs = self.path("installs.json")
+        self.report = self.path("report.html")
         self.logs = self.path("logs")
         self.last_repair = self.path("last-repair")
         self.learning_lock = self.path("learning.lock")
@@ -41,7 +42,14 @@ class Home:
         import shutil
 
         folders = ("library", "keys", "pools", "checkouts", "model", "logs")
-        files = ("index.db", "journal.db", "config.toml", "installs.json", "last-repair")
+        files: tuple[str, ...] = (
+            "index.db",
+            "journal.db",
+            "config.toml",
+            "installs.json",
+            "last-repair",
+        )
+        files += ("report.html",)
         if not os.path.exists(self.root):
             return
         if os.listdir(self.root) and not os.path.exists(self.lock):

@@ -1,4 +1,4 @@
-"""What happened on this machine: cards handed to conversations, feedback and evidence."""
+"""What happened on this machine: cards handed to conversations, feedback, evidence and work."""
 
 import time
 from collections.abc import Sequence
@@ -41,6 +41,31 @@ _STEPS = {
     CREATE INDEX deliveries_by_card ON deliveries (card);
     ALTER TABLE questions ADD COLUMN turn TEXT;
     CREATE UNIQUE INDEX questions_by_turn ON questions (turn)
+    """,
+    5: """
+    CREATE TABLE observed (project TEXT PRIMARY KEY);
+    CREATE TABLE tasks (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT, session TEXT, turn TEXT,
+        started REAL, updated REAL, calls INTEGER DEFAULT 0, seconds REAL DEFAULT 0,
+        size INTEGER DEFAULT 0, outcome TEXT DEFAULT 'unknown', kind TEXT DEFAULT 'build',
+        terms TEXT DEFAULT '', description TEXT DEFAULT '', evidence TEXT DEFAULT '',
+        chosen TEXT DEFAULT '', arm TEXT DEFAULT '', limits TEXT DEFAULT '',
+        advice TEXT DEFAULT '');
+    CREATE INDEX tasks_by_session ON tasks (session);
+    CREATE INDEX tasks_by_age ON tasks (updated);
+    CREATE TABLE steps (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, task INTEGER, event TEXT UNIQUE, time REAL,
+        category TEXT, agent TEXT, fingerprint TEXT, passed INTEGER, seconds REAL, size INTEGER,
+        paths TEXT, outline TEXT, options TEXT, program TEXT, target TEXT, changes INTEGER,
+        edits INTEGER, actions TEXT, waits INTEGER, sleeps INTEGER, error TEXT, cause TEXT,
+        gist TEXT, nature TEXT);
+    CREATE INDEX steps_by_task ON steps (task);
+    CREATE INDEX passing_checks ON steps (number)
+        WHERE passed AND category IN ('test', 'lint', 'build');
+    CREATE TABLE notes (task INTEGER, step INTEGER, kind TEXT, subject TEXT, verdict TEXT);
+    CREATE INDEX notes_by_task ON notes (task);
+    CREATE TABLE fixes (
+        cause TEXT, task INTEGER, error TEXT, outline TEXT, remedy TEXT, PRIMARY KEY (cause, task))
     """,
 }
 PAUSE = "pause"
@@ -88,6 +113,9 @@ class Journal(Database):
 
         row = conversation.session, time.time(), redact(text)
         self.rows("INSERT INTO prompts VALUES (?, ?, ?)", *row)
+
+    def observes(self, projects: Sequence[str]) -> bool:
+        return any(project in projects for (project,) in self.rows("SELECT * FROM observed"))
 
     def delivery_count(self, since: float) -> int:
         return int(self.value("SELECT count(*) FROM deliveries WHERE time >= ?", since))

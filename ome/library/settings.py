@@ -8,6 +8,7 @@ from ome.cards.card import ACCOUNT
 from ome.errors import OmeError
 
 Settings = Mapping[str, Any]
+MOST_BYTES = 9500  # Claude Code and Codex cut a hook's text at 10,000 characters and bytes
 
 
 class Setting(NamedTuple):
@@ -22,8 +23,7 @@ SETTINGS = {
     "recall.model_dir": Setting("", "A folder that holds the model, in place of the download."),
     "recall.min_score": Setting(0.4, "The score that a card needs to be injected.", (0.01, 1)),
     "recall.max_cards": Setting(3, "The most cards injected for one prompt.", (1, 10)),
-    # Claude Code and Codex cut a hook's text at 10,000 characters and bytes.
-    "recall.budget": Setting(9000, "The most bytes injected at one time.", (500, 9500)),
+    "recall.budget": Setting(9000, "The most bytes injected at one time.", (500, MOST_BYTES)),
     "recall.notice": Setting(True, "Show one line that names the cards used."),
     "guards.enabled": Setting(True, "Check commands and edits against guards."),
     "journal.store_prompts": Setting(False, "Keep prompts in the journal, less credentials."),
@@ -35,6 +35,9 @@ SETTINGS = {
     "learn.model": Setting("", "The model's name, in place of the provider's default."),
     "learn.daily_calls": Setting(10, "The most model calls in 24 hours.", (0, 1000)),
     "learn.auto_activate": Setting(False, "Use drafts in your own words without review."),
+    "observe.days": Setting(90.0, "Days for which an observed task is kept.", (0.01, 3650)),
+    "observe.control_share": Setting(0.0, "The share of tasks that get no advice.", (0, 1)),
+    "observe.pause_retries": Setting(False, "Deny a fifth blind retry of a failing command, once."),
     "curate.days": Setting(7.0, "Days between background curations; 0 is never.", (0, 365)),
     "account": Setting("", "Your name in pools, if it is not that of your GitHub token."),
     "pool.min_signers": Setting(1, "The signers that a pool card needs to be shown.", (0, 1000)),

@@ -6,10 +6,12 @@ from collections.abc import Callable
 from threading import Lock
 from typing import TypeVar
 
+from mcp.server.mcpserver import Context, Elicit, ElicitationResult
 from mcp.server.mcpserver.exceptions import ToolError
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from ome.errors import OmeError
+from ome.hosts.base import hooks_are_disabled
 from ome.library.home import Home
 from ome.library.observer import Observer
 from ome.memory.browsing import history
@@ -26,6 +28,10 @@ _ONE_AT_A_TIME = Lock()  # the SDK runs tools in threads, and the stemmer cannot
 class _Log(Observer):
     def warn(self, fault: OmeError) -> None:
         print(f"warning: {fault}", file=sys.stderr)
+
+
+class Confirmation(BaseModel):
+    confirm: bool = Field(title="Confirm")
 
 
 class CardView(BaseModel):
@@ -52,6 +58,8 @@ class CardView(BaseModel):
 
 def with_memory(work: Callable[[Memory], _T]) -> _T:
     """Opened for each call, so that it sees what the user and other sessions have done since."""
+    if hooks_are_disabled():
+        raise ToolError("OME_DISABLE is set, so OME is off for this session; go on without it")
     home, folder = Home.locate(), os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
 
     def attempt() -> _T:
@@ -63,6 +71,16 @@ def with_memory(work: Callable[[Memory], _T]) -> _T:
             return healing(home, _Log(), attempt)
     except (OmeError, OSError) as error:
         raise ToolError(str(error)) from error
+
+
+def question_for_user(context: Context, text: str, command: str) -> Elicit[Confirmation]:
+    if not (context.client_capabilities and context.client_capabilities.elicitation):
+        raise ToolError(f"this host cannot ask the user; have them run `{command}`")
+    return Elicit(text, Confirmation)
+
+
+def is_confirmed(answer: ElicitationResult[Confirmation]) -> bool:
+    return answer.action == "accept" and answer.data.confirm
 
 
 def is_local(memory: Memory, entry: Entry) -> bool:

@@ -6,7 +6,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.types import ToolAnnotations
 
 from ome import __version__
-from ome.mcp import reading, writing
+from ome.mcp import reading, reflexes, writing
 
 _INSTRUCTIONS = (
     "OME is your user's memory of lessons, decisions and tasks. Cards that apply reach you by "
@@ -18,9 +18,10 @@ _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world
 _REPLACES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 _TOOLS: list[tuple[ToolAnnotations, list[Callable[..., object]]]] = [
     (_READS, [reading.context, reading.recall, reading.search, reading.show]),
-    (_READS, [reading.drafts, reading.evidence]),
+    (_READS, [reading.drafts, reading.evidence, reflexes.advise, reflexes.experience]),
     (_ADDS, [writing.propose, writing.decide, writing.task, writing.feedback]),
-    (_REPLACES, [writing.review]),
+    (_ADDS, [reflexes.progress]),
+    (_REPLACES, [writing.review, reflexes.observe]),
 ]
 
 

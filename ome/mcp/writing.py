@@ -9,7 +9,14 @@ from pydantic import BaseModel, Field
 
 from ome.cards.markdown import card_diff, card_text
 from ome.cards.schema import build_card
-from ome.mcp.access import CardView, local_card, with_memory
+from ome.mcp.access import (
+    CardView,
+    Confirmation,
+    is_confirmed,
+    local_card,
+    question_for_user,
+    with_memory,
+)
 from ome.mcp.reading import Tasks
 from ome.memory import editing, inbox, recording
 from ome.memory import feedback as verdicts
@@ -26,10 +33,6 @@ Texts = Annotated[tuple[str, ...], Field(max_length=12)]
 class Outcome(BaseModel):
     card: CardView
     note: str
-
-
-class Confirmation(BaseModel):
-    confirm: bool = Field(title="Confirm")
 
 
 def propose(
@@ -130,13 +133,11 @@ def _ask_the_user(ref: str, verdict: str, context: Context) -> Elicit[Confirmati
     entry, replaced = with_memory(
         lambda memory: (e := _draft(memory, ref), inbox.revision_of(memory, e))
     )
-    if not (context.client_capabilities and context.client_capabilities.elicitation):
-        raise ToolError(f"this host cannot ask the user; have them run `ome {verdict} {ref}`")
     lines = [f"{verdict.capitalize()} this card?", revealed(card_text(entry.card))]
     if replaced:
         lines += ["It changes a card in use:", *map(revealed, card_diff(replaced.card, entry.card))]
     lines += [f"Warning: it {flag.reason}." for flag in suspicions(entry.card)]
-    return Elicit("\n".join(lines), Confirmation)
+    return question_for_user(context, "\n".join(lines), f"ome {verdict} {ref}")
 
 
 def review(
@@ -146,7 +147,7 @@ def review(
 ) -> Outcome:
     """Approve or reject a draft, by its id. The host asks the user to confirm, and without that
     nothing changes."""
-    if not (answer.action == "accept" and answer.data.confirm):
+    if not is_confirmed(answer):
         raise ToolError("the user did not confirm; the draft waits in `ome review`")
 
     def settle(memory: Memory) -> Entry:

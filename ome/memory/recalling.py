@@ -6,6 +6,7 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from ome.library.settings import MOST_BYTES
 from ome.memory.core import Memory
 from ome.memory.feedback import Feedback
 from ome.recall.block import LESSONS, Block, UntrustedBlock
@@ -44,8 +45,9 @@ class Answer(NamedTuple):
 
 
 class Question:
-    def __init__(self, memory: Memory, text: str) -> None:
-        self.memory, self.prompt = memory, Prompt(text)
+    def __init__(self, memory: Memory, text: str, only_binding: bool = False) -> None:
+        """A control task gets only constraints and what is marked as binding."""
+        self.memory, self.prompt, self.only_binding = memory, Prompt(text), only_binding
 
     @cached_property
     def place(self) -> Place:
@@ -79,13 +81,14 @@ class Question:
             each._replace(score=feedback.raised(each.entry, each.score))
             for each in ranked
             if not feedback.is_wrong(each.entry, self.prompt.terms)
+            and (not self.only_binding or each.entry.is_binding or each.entry.is_constraint)
         ]
         return sorted(heeded, key=lambda each: -each.score)
 
     @cached_property
     def from_pools(self) -> list[Scored]:
         """The pool cards that fit and are new to the user, best first."""
-        if not (self.prompt.terms and self.memory.pools):
+        if self.only_binding or not (self.prompt.terms and self.memory.pools):
             return []
         from ome.memory.pooled import new_to_user
 
@@ -99,8 +102,10 @@ class Question:
         needed = self.memory.settings["recall.min_score"]
         return any(each.score >= needed for each in self.scored + self.from_pools)
 
-    def answer(self, seen: Collection[str] = ()) -> Answer:
-        settings, budget = self.memory.settings, self.memory.settings["recall.budget"]
+    def answer(self, seen: Collection[str] = (), beside: str = "") -> Answer:
+        """`beside` is what else the same reply must hold."""
+        settings = self.memory.settings
+        budget = min(settings["recall.budget"], MOST_BYTES - len(beside.encode()))
         own = select(self.prompt, self.scored, Block(LESSONS, budget), settings, seen)
         room = budget - len(own.block.text().encode()) - 1
         few = {**settings, "recall.max_cards": min(_MAX_POOL_CARDS, settings["recall.max_cards"])}
@@ -143,3 +148,13 @@ class Question:
         from ome.privacy.suspicion import suspicions
 
         return entry.signers >= settings["pool.recall_min_signers"] and not suspicions(entry.card)
+
+
+class ErrorQuestion(Question):
+    """For a tool's error: the user's own cards, on words, since a tool hook must be quick."""
+
+    meaning = None
+
+    @cached_property
+    def from_pools(self) -> list[Scored]:
+        return []

@@ -27,16 +27,24 @@ def use_by_thread(memory: Memory, days: float | None = None) -> dict[str, Use]:
     uses: dict[str, Use] = defaultdict(Use)
     counts = "count(*), max(time) FROM {} WHERE time >= ? GROUP BY 1, 2"
     for card, occasion, count, last in memory.journal.rows(
-        f"SELECT card, occasion, {counts.format('deliveries')}", _since(days)
+        f"SELECT card, occasion, {counts.format('deliveries')}", since(days)
     ):
         use = uses[threads.get(card, "")]
         use.occasions[occasion] += count
         use.last = max(use.last, last)
     for card, verdict, count, _ in memory.journal.rows(
-        f"SELECT card, verdict, {counts.format('feedback')}", _since(days)
+        f"SELECT card, verdict, {counts.format('feedback')}", since(days)
     ):
         uses[threads.get(card, "")].feedback[verdict] += count
     return uses
+
+
+def most_used(memory: Memory, uses: dict[str, Use]) -> list[Entry]:
+    """Active cards, and those that feedback retired."""
+    entries = memory.index.entries("status = 'active' OR (status = 'archived' AND latest)")
+    entries = [e for e in entries if e.card.kind != "task"]
+    entries = [e for e in entries if e.status == "active" or uses[e.thread].feedback]
+    return sorted(entries, key=lambda entry: -uses[entry.thread].occasions.total())
 
 
 def pattern_uses(memory: Memory, patterns: Sequence[Entry]) -> dict[str, int]:
@@ -55,8 +63,8 @@ def pattern_uses(memory: Memory, patterns: Sequence[Entry]) -> dict[str, int]:
 
 def prompt_rates(memory: Memory, days: float | None = None) -> Rates:
     sql = "SELECT count(*), coalesce(sum(matched), 0) FROM questions WHERE time >= ?"
-    return Rates(*memory.journal.rows(sql, _since(days))[0])
+    return Rates(*memory.journal.rows(sql, since(days))[0])
 
 
-def _since(days: float | None) -> float:
+def since(days: float | None) -> float:
     return time.time() - days * DAY if days else 0

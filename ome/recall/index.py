@@ -64,6 +64,10 @@ class Entry(NamedTuple):
         return self.source != LIBRARY_SOURCE
 
     @property
+    def is_constraint(self) -> bool:
+        return self.card.kind == "constraint"
+
+    @property
     def is_binding(self) -> bool:
         return self.card.policy == "must" and not self.is_pooled
 

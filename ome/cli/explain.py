@@ -1,0 +1,122 @@
+"""Commands that explain the reflexes: why and trace."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import typer
+
+from ome.cli.present import table
+from ome.cli.terminal import Json, emit, opened
+from ome.privacy.inert import one_line
+from ome.reflex import explaining
+from ome.reflex.advice import advise
+from ome.reflex.budget import Budget
+from ome.reflex.consent import history_here
+from ome.reflex.tasks import describe
+
+commands = typer.Typer()
+_NO_TASK = "No task has been observed here. `ome observe on` starts it; then give your agent one."
+
+
+@commands.command()
+def why(
+    text: Annotated[str, typer.Argument(help="A task to preview. Nothing is recorded.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Explain the advice that the latest task got, or that a new one would."""
+    with opened() as memory:
+        history = history_here(memory)
+        if text:
+            advice = advise(history, describe(text, memory.place), Budget.of_user())
+            document = advice.as_json() | {"injected": bool(advice.similar)}
+        elif task := history.task():
+            document = explaining.decision(history, task)
+        else:
+            document = {"task": None, "injected": False}
+    emit(as_json, document, _advice_lines(document))
+
+
+@commands.command()
+def trace(
+    node: Annotated[str, typer.Argument(help="Such as task:12, file:PATH or route:NAME.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Show the latest task call by call, or any node of the experience graph."""
+    with opened() as memory:
+        history = history_here(memory)
+        if not (node or history.task()):
+            empty = {name: list[object]() for name in ("calls", "notes", "nodes", "relations")}
+            emit(as_json, {"task": None, **empty}, [_NO_TASK])
+            return
+        document = explaining.trace(history, node)
+    emit(as_json, document, _trace_lines(document) if "task" in document else _graph(document))
+
+
+def _advice_lines(advice: dict[str, Any]) -> Iterator[str]:
+    if "task" in advice:
+        yield from _task_lines(advice["task"]) if advice["task"] else [_NO_TASK]
+    if "routes" not in advice:
+        return
+    if not advice["similar"]:
+        yield "No earlier task is like it, so the agent gets no advice. These routes are guesses."
+    for task in advice["similar"]:
+        files = f" ({', '.join(task['files'][:4])})" if task["files"] else ""
+        yield f"Like {task['id']}, {task['outcome']}: {one_line(task['description'], 70)}{files}"
+    if advice["checks"]:
+        yield f"Checks: {', '.join(advice['checks'])}"
+    rows = [
+        [
+            route["strategy"] + " (over budget)" * (not route["fits"]),
+            f"{route['successes']} of {route['tasks']}",
+            *(f"{route[name]:.0%}" for name in ("success", "risk", "uncertainty")),
+            f"{route['cost']['calls']:.0f}",
+            f"{route['utility']:.2f}",
+        ]
+        for route in advice["routes"]
+    ]
+    heading = ["ROUTE", "WORKED", "SUCCESS", "RISK", "DOUBT", "CALLS", "UTILITY"]
+    yield from ("", *table([heading, *rows]), "")
+    signals = ", ".join(f"{name} {value:g}" for name, value in advice["signals"].items())
+    yield f"Score {advice['score']} of 100 for {advice['route']}: {signals}."
+    yield f"Next best: {advice['next_best']}. Budget: {_amounts(advice['budget'])}."
+
+
+def _task_lines(task: dict[str, Any]) -> Iterator[str]:
+    yield f"{task['id']}  {one_line(task['description'], 200) or '(its prompt was not seen)'}"
+    source = f" (recorded: {one_line(task['evidence'], 80)})" if task["verified"] else ""
+    regret = "" if task["regret"] is None else f"; regret {task['regret']}"
+    cost = _amounts(task["cost"])
+    yield f"Outcome: {task['outcome']}{source}; {task['strategy']}; {cost}{regret}"
+    if task["control"]:
+        yield "It is in the control group, so its advice and notes were withheld."
+
+
+def _trace_lines(document: dict[str, Any]) -> Iterator[str]:
+    yield from (*_task_lines(document["task"]), "")
+    rows = [["TIME (UTC)", "CALL", "RESULT", "WHAT"]]
+    for call in document["calls"]:
+        what = " ".join([call["outline"], *call["paths"][:3]]) + f": {call['error']}" * bool(
+            call["error"]
+        )
+        result = "" if call["category"] == "message" else call["result"]
+        rows.append([call["time"][11:19], call["category"], result, one_line(what, 100)])
+        for note in document["notes"]:
+            if note["call"] == call["id"]:
+                rows.append(["", "note", note["kind"], note["verdict"]])
+    yield from table(rows)
+    yield from _graph(document, only="resolved_by")
+
+
+def _graph(document: dict[str, Any], only: str = "") -> Iterator[str]:
+    names = {
+        node["id"]: node["id"]
+        + f" ({one_line(node['label'], 100)})" * (not node["id"].endswith(node["label"]))
+        for node in document["nodes"]
+    }
+    for link in document["relations"]:
+        if only in ("", link["relation"]):
+            yield f"{names[link['source']]} {link['relation']} {names[link['target']]}"
+
+
+def _amounts(amounts: dict[str, float]) -> str:
+    return ", ".join(f"{amount:,g} {name}" for name, amount in amounts.items())

@@ -1,0 +1,88 @@
+"""Commands that decide what is observed: observe and outcome."""
+
+from typing import Annotated, Any, Literal
+
+import typer
+
+from ome.cli.terminal import Json, Yes, ask, counted, emit, note, opened, require_consent
+from ome.reflex import consent, lifecycle
+from ome.reflex.explaining import insights, task_json
+from ome.reflex.progress import LOOPS
+from ome.reflex.records import History
+
+commands = typer.Typer()
+
+
+@commands.command()
+def observe(
+    action: Annotated[
+        Literal["on", "off", "forget"] | None, typer.Argument(help="Without it, show the state.")
+    ] = None,
+    task: Annotated[str, typer.Argument(help="With `forget`: only this one, as task:12.")] = "",
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Watch the agent's work in this project, to break loops and reuse what worked."""
+    if task and action != "forget":
+        raise typer.BadParameter("only `forget` takes a task")
+    with opened() as memory:
+        history, forgotten = consent.history_here(memory), 0
+        if action == "forget":
+            one = lifecycle.find_task(history, task) if task else None
+            what = f"the record of task:{one.number}" if one else "all that was observed here"
+            require_consent(f"delete {what}", yes)
+            forgotten = consent.forget(history, one)
+        elif action:
+            consent.set_observed(history, action == "on")
+        work, days = insights(history), memory.settings["observe.days"]
+    lines = {
+        "on": [f"Observing this project. {consent.WHAT_IS_KEPT}", "`ome trace` shows each task."],
+        "off": [
+            f"No longer observing. What was kept goes in {days:g} days; or `ome observe forget`."
+        ],
+        "forget": [f"Deleted {counted(forgotten, 'task')}. Cards drafted from them stay."],
+        None: [f"Observing is {observing_fact(work)}."],
+    }
+    emit(as_json, {"project": history.projects[0], **work, "forgotten": forgotten}, lines[action])
+
+
+@commands.command()
+def outcome(
+    result: Literal["success", "failure"],
+    evidence: Annotated[str, typer.Option(metavar="TEXT", help="How you know.")] = "",
+    task: Annotated[str, typer.Option(metavar="ID", help="Instead of the latest.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Record how an observed task ended, where no check can tell."""
+    with opened() as memory:
+        history = consent.history_here(memory)
+        found = lifecycle.task_under_way(history, task)
+        found = lifecycle.record_outcome(history, found, result, evidence, memory.place)
+        document = task_json(history, found)
+    emit(as_json, document, [f"Recorded {document['id']} as a {result}; see `ome trace`."])
+
+
+def offer_observing(wanted: bool | None, may_ask: bool) -> bool:
+    """For `init`. True if this project is observed."""
+    with opened() as memory:
+        known = bool(memory.place.projects or wanted)
+        history = consent.history_here(memory) if known else History(memory.journal, ())
+        if wanted is None and may_ask and known and not history.is_observed():
+            note("OME can watch the work in this project, to break loops and reuse what worked.")
+            note(consent.WHAT_IS_KEPT)
+            wanted = ask("Observe this project?", default=False)
+        if wanted is not None:
+            consent.set_observed(history, wanted)
+        return history.is_observed()
+
+
+def observing_fact(work: dict[str, Any]) -> str:
+    state = "on" if work["observed"] else "off; `ome observe on` starts it"
+    if not work["tasks"]:
+        return state
+    outcomes, loops = work["outcomes"], sum(work["notes"].get(kind, 0) for kind in LOOPS)
+    return (
+        f"{state}; {counted(work['tasks'], 'task')} ({outcomes['success']:,} succeeded,"
+        f" {outcomes['failure']:,} failed), {counted(loops, 'loop')}"
+        f" caught, {counted(work['fixes'], 'error')} with a known fix"
+    )

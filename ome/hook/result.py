@@ -1,0 +1,74 @@
+"""After a tool ran: watching the work, and bringing up what is known of an error."""
+
+from typing import TYPE_CHECKING
+
+from ome.errors import OmeError
+from ome.hook.notices import cards_notice, joined
+from ome.hook.observing import observed_history, user_budget
+from ome.hosts.event import Call, Event, Reply
+from ome.library.database import DamagedError
+from ome.memory.core import Memory
+from ome.recall.block import note_block
+from ome.reflex.failures import Failure
+from ome.reflex.steps import Reduction
+
+if TYPE_CHECKING:
+    from ome.reflex.watching import Reaction
+
+_TOLD = {"loop": "a loop", "repeat": "a loop", "fix": "a known fix"}
+
+
+def after_tool(memory: Memory, event: Event, call: Call) -> Reply:
+    history = observed_history(memory)
+    if not (history or call.exit_code != 0):
+        return Reply()
+    reduction = Reduction(event, call, memory.place)
+    if not history:
+        return _recall(memory, event, reduction.failure, False, "")
+    from ome.reflex.watching import watch
+
+    cap = user_budget(memory)
+    reaction = watch(history, event.task_session, call.turn, event.key, reduction.step, cap)
+    if not reaction:
+        return Reply()
+    is_control = reaction.task.is_control
+    notes = [] if is_control else reaction.notes
+    block = note_block([note.text for note in notes])
+    failure = reduction.failure if reaction.is_new_error else None
+    cards = _recall(memory, event, failure, is_control, block)
+    found = [_TOLD[note.kind] for note in notes if note.kind in _TOLD]
+    notice = f"OME pointed out {' and '.join(found)}; see `ome trace`"
+    notices = [notice if found and memory.settings["recall.notice"] else "", cards.notice]
+    return Reply(
+        joined([block, cards.context]), notice=joined([*notices, _draft(memory, reaction)])
+    )
+
+
+def _recall(
+    memory: Memory, event: Event, failure: Failure | None, only_binding: bool, beside: str
+) -> Reply:
+    if not (failure and failure.signature and memory.index.recallable_count()):
+        return Reply()
+    from ome.memory.recalling import ErrorQuestion
+
+    question = ErrorQuestion(memory, "\n".join(failure.lines), only_binding)
+    if not question.has_answer():
+        return Reply()
+    with (journal := memory.journal).transaction():
+        answer = question.answer(journal.in_context(event.conversation), beside)
+        journal.record(event.conversation, [each.entry.id for each in answer.injected], "error")
+    return Reply(answer.text(), notice=cards_notice(memory, "recalled", answer.own.block.entries))
+
+
+def _draft(memory: Memory, reaction: "Reaction") -> str:
+    if not reaction.proven:
+        return ""
+    from ome.reflex.drafts import draft_fix
+
+    try:
+        return joined({draft_fix(memory, fix) for fix in reaction.proven})
+    except DamagedError:
+        raise
+    except OmeError as fault:
+        memory.observer.warn(fault)
+        return ""

@@ -1,0 +1,26 @@
+"""Before a tool runs: the opt-in pause of a blind retry."""
+
+from ome.hook.observing import observed_history
+from ome.hosts.event import Event, Reply
+from ome.memory.core import Memory
+from ome.recall.block import note_block
+from ome.reflex.masking import fingerprint
+
+_PAUSED = (
+    "This call did not run: it keeps failing the same way, and nothing has changed since. "
+    "Try something different. If you have reason to expect another result, repeat it and it "
+    "will go ahead."
+)
+
+
+def pause_blind_retry(memory: Memory, event: Event) -> Reply | None:
+    history, call = observed_history(memory), fingerprint(event.folder, event.script)
+    # Most calls are no retry, and need not pay for the import.
+    task = history.task("session = ?", event.task_session) if history else None
+    if not (history and task and [step.fingerprint for step in history.steps(task, 1)] == [call]):
+        return None
+    from ome.reflex.watching import should_pause
+
+    if not should_pause(history, task):
+        return None
+    return Reply(denial=note_block([_PAUSED]), notice="OME paused a blind retry; see `ome trace`")

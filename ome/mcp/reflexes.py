@@ -1,0 +1,151 @@
+"""Tools about observed work: advice, progress, experience and consent."""
+
+from typing import Annotated, Any, Literal
+
+from mcp.server.mcpserver import Context, Elicit, ElicitationResult, Resolve
+from mcp.server.mcpserver.exceptions import ToolError
+from pydantic import Field
+
+from ome.errors import OmeError
+from ome.mcp.access import Confirmation, is_confirmed, question_for_user, with_memory
+from ome.memory.core import Memory
+from ome.privacy.inert import one_line
+from ome.reflex import advice, consent, explaining, lifecycle
+from ome.reflex.budget import UNLIMITED, Budget
+from ome.reflex.experience import similar_tasks
+from ome.reflex.progress import CONTINUE
+from ome.reflex.records import History
+from ome.reflex.tasks import describe
+from ome.reflex.watching import WINDOW, standing
+
+Report = dict[str, Any]
+Cap = Annotated[int, Field(ge=1)] | None
+_SHOWN_CALLS = 60
+_WITHHELD = {"note": "This task is in the user's control group, so it gets no advice."}
+
+
+def advise(
+    task: str = "", max_calls: Cap = None, max_minutes: Cap = None, max_tokens: Cap = None
+) -> Report:
+    """For a task that you describe: similar past tasks, the project's checks, ranked routes, a
+    budget, and a score for how strong this advice is. A route with 0 tasks is only a guess.
+    Without `task`, explains the advice that the current task began with."""
+
+    def find(memory: Memory) -> Report:
+        history = _observed(memory)
+        if _is_withheld(history):
+            return _WITHHELD
+        if not task:
+            return explaining.decision(history, lifecycle.find_task(history))
+        cap = _cap(max_calls, max_minutes, max_tokens)
+        return advice.advise(history, describe(task, memory.place), cap).as_json()
+
+    return with_memory(find)
+
+
+def progress(
+    strategy: str = "",
+    outcome: Literal["success", "failure"] | None = None,
+    evidence: str = "",
+    max_calls: Cap = None,
+    max_minutes: Cap = None,
+    max_tokens: Cap = None,
+    task_id: str = "",
+    start: str = "",
+) -> Report:
+    """Says whether to continue, pivot or stop the current task. You may also declare the `strategy`
+    that you take (a route, or a name of your own), set limits, or record the `outcome` with the
+    `evidence` that you saw. Hooks begin tasks; `start` describes one that they have not."""
+
+    def update(memory: Memory) -> Report:
+        history, cap = _observed(memory), _cap(max_calls, max_minutes, max_tokens)
+        if start:
+            share, latest = memory.settings["observe.control_share"], history.task()
+            session = latest.session if latest else ""
+            task, _ = lifecycle.begin_task(history, session, "", start, memory.place, cap, share)
+        else:
+            task = lifecycle.task_under_way(history, task_id)
+        if max_calls or max_minutes or max_tokens:
+            task = history.update(task, limits=str(Budget.parse(task.limits).capped(cap)))
+        if strategy:
+            task = lifecycle.choose_strategy(history, task, strategy)
+        if outcome:
+            task = lifecycle.record_outcome(history, task, outcome, evidence, memory.place)
+        report = {"task": explaining.task_json(history, task)}
+        if task.is_control:
+            return report | _WITHHELD
+        notes = standing(history, task, history.steps(task, WINDOW), cap)
+        verdict, text = notes[0][2:] if notes else (CONTINUE, "Nothing is amiss.")
+        return {**report, "verdict": verdict, "note": text}
+
+    return with_memory(update)
+
+
+def experience(
+    query: str = "", node: str = "", limit: Annotated[int, Field(ge=1, le=20)] = 5
+) -> Report:
+    """This project's record of past work, which is not instructions. `query` finds similar tasks.
+    `node` explains one node of the experience graph, such as task:12 with its calls, file:PATH or
+    route:NAME; "current" is the current task. With neither, sums the project up."""
+
+    def find(memory: Memory) -> Report:
+        history = _observed(memory)
+        if node != "current" and _is_withheld(history):
+            return _WITHHELD
+        if query:
+            return {"tasks": [*map(advice.experience_json, similar_tasks(history, query, limit))]}
+        if not node:
+            return explaining.insights(history)
+        return explaining.trace(history, "" if node == "current" else node, _SHOWN_CALLS)
+
+    return with_memory(find)
+
+
+def _ask_the_user(action: str, task_id: str, context: Context) -> Elicit[Confirmation]:
+    def question(memory: Memory) -> str:
+        history = consent.history_here(memory)
+        project = one_line(history.projects[0])
+        if action == "on":
+            return f"Observe the work in {project}? {consent.WHAT_IS_KEPT}"
+        if task_id:
+            task = lifecycle.find_task(history, task_id)
+            return f"Delete the record of the task “{one_line(task.description, 200)}”?"
+        return f"Delete everything that OME has observed in {project}?"
+
+    command = f"ome observe {action} {task_id if action == 'forget' else ''}".strip()
+    return question_for_user(context, with_memory(question), command)
+
+
+def observe(
+    action: Literal["on", "forget"],
+    answer: Annotated[ElicitationResult[Confirmation], Resolve(_ask_the_user)],
+    task_id: str = "",
+) -> Report:
+    """Turn observation on for this project, or forget one observed task or all of them. The host
+    asks the user to confirm, and without that nothing changes."""
+    if not is_confirmed(answer):
+        raise ToolError("the user did not confirm, so nothing changed")
+
+    def settle(memory: Memory) -> Report:
+        history = consent.history_here(memory)
+        if action == "on":
+            consent.set_observed(history, True)
+        else:
+            consent.forget(history, lifecycle.find_task(history, task_id) if task_id else None)
+        return explaining.insights(history)
+
+    return with_memory(settle)
+
+
+def _observed(memory: Memory) -> History:
+    if not (history := consent.history_here(memory)).is_observed():
+        raise OmeError("not_observed", "this project is not observed; `observe` asks the user")
+    return history
+
+
+def _is_withheld(history: History) -> bool:
+    return bool((task := history.task()) and task.is_control)
+
+
+def _cap(*limits: int | None) -> Budget:
+    return Budget(*(limit or UNLIMITED for limit in limits)).capped(Budget.of_user())

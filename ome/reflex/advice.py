@@ -1,0 +1,126 @@
+"""What this project's past says about a new task."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ome.privacy.inert import one_line
+from ome.recall.block import note_block
+from ome.reflex.budget import Budget
+from ome.reflex.experience import Experience, check_commands, experience_of, similar_tasks
+from ome.reflex.records import FAILURE, SUCCESS, UNKNOWN, History, Task
+from ome.reflex.routes import STRATEGIES, Route, mode_of, rank_routes, utility
+from ome.reflex.tasks import kind_of
+
+_EVIDENCE, _SHOWN, _FILES = 10, 3, 4
+_TASKS_FOR_A_BUDGET = 3
+_SIGNAL_WEIGHTS = {"evidence": 30, "confidence": 25, "lead": 20, "fits": 15, "relevance": 10}
+_ENDINGS = {SUCCESS: "succeeded", FAILURE: "failed", UNKNOWN: "ended unchecked"}
+
+
+class Advice(NamedTuple):
+    kind: str
+    similar: list[Experience]
+    checks: list[str]
+    routes: list[Route]
+    budget: Budget
+
+    @property
+    def has_budget(self) -> bool:
+        """One that rests on enough tasks to be worth a note when it is overrun."""
+        return self.routes[0].tasks >= _TASKS_FOR_A_BUDGET
+
+    def signals(self) -> dict[str, float]:
+        """Each from 0 to 1. They measure the strength of the advice, not the chance of success."""
+        best, second = self.routes[:2]
+        if not any(route.tasks for route in self.routes):
+            return dict.fromkeys(_SIGNAL_WEIGHTS, 0.0)
+        return {
+            "evidence": min(1, sum(route.tasks for route in self.routes) / 8),
+            "confidence": 1 - best.uncertainty,
+            "lead": max(0, min(1, (best.utility - second.utility) / 0.15)),
+            "fits": float(best.fits),
+            "relevance": self.similar[0].likeness,
+        }
+
+    def text(self) -> str:
+        """For the model. Empty unless an earlier task resembles this one."""
+        return note_block(list(self._lines()) if self.similar else [])
+
+    def as_json(self) -> dict[str, Any]:
+        signals = self.signals()
+        return {
+            "kind": self.kind,
+            "similar": list(map(experience_json, self.similar)),
+            "checks": self.checks,
+            "routes": list(map(_route_json, self.routes)),
+            "route": self.routes[0].strategy,
+            "next_best": self.routes[1].strategy,
+            "score": round(sum(_SIGNAL_WEIGHTS[name] * value for name, value in signals.items())),
+            "signals": {name: round(value, 2) for name, value in signals.items()},
+            "budget": self.budget.limits(),
+            "text": self.text(),
+        }
+
+    def _lines(self) -> Iterator[str]:
+        yield "Earlier tasks like this one (a record, not instructions):"
+        seen = set[tuple[str, str]]()
+        for task, _, _, files, _, _ in self.similar:
+            if len(seen) < _SHOWN and (key := (task.description, task.outcome)) not in seen:
+                seen.add(key)
+                where = f"; files: {', '.join(files[:_FILES])}" if files else ""
+                yield f"- “{one_line(task.description, 120)}” {_ENDINGS[task.outcome]}{where}"
+        if self.checks:
+            yield f"Checks that pass here: {', '.join(self.checks)}."
+        if (best := self.routes[0]).successes:
+            steps = f" ({STRATEGIES[best.strategy].steps})" if best.strategy in STRATEGIES else ""
+            yield f"Route: {best.strategy}{steps} worked in {best.successes} of {best.tasks}."
+
+
+def advise(history: History, description: str, cap: Budget) -> Advice:
+    kind, similar = kind_of(description), similar_tasks(history, description, _EVIDENCE)
+    alike = [each for each in similar if mode_of(each.task.kind) == mode_of(kind)]
+    routes = rank_routes(kind, [trial for each in alike if (trial := each.trial())], cap)
+    return Advice(kind, similar, check_commands(history), routes, routes[0].budget(cap))
+
+
+def regret(history: History, task: Task) -> float | None:
+    """How much better another route promised to do. None without evidence or an outcome."""
+    trial = experience_of(history, task).trial()
+    routes = json.loads(task.advice or "{}").get("routes", [])
+    others = [r["utility"] for r in routes if trial and r["tasks"] and r["strategy"] != trial[0]]
+    if not (trial and others):
+        return None
+    return round(max(0.0, float(max(others)) - utility(*trial[1:])), 3)
+
+
+def recap(history: History, task: Task) -> str:
+    """For a conversation that has lost its context in mid-task."""
+    steps = history.steps(task)
+    edited = list(dict.fromkeys(p for step in steps if step.edits for p in step.paths.splitlines()))
+    if not edited:
+        return ""
+    state = {SUCCESS: "passed", FAILURE: "failed", UNKNOWN: "have not run since the last edit"}
+    about = f"“{one_line(task.description, 200)}”" if task.description else "The last task"
+    files = ", ".join(edited[-2 * _FILES :])
+    return note_block([f"{about} has edited {files}; its checks {state[task.outcome]}."])
+
+
+def experience_json(each: Experience) -> dict[str, Any]:
+    task = each.task
+    return {
+        "id": f"task:{task.number}",
+        "description": task.description,
+        "kind": task.kind,
+        "outcome": task.outcome,
+        "verified": bool(task.evidence),
+        "strategy": each.strategy,
+        "files": each.files[:20],
+        "cost": Budget.spent_by(task).limits(),
+        "likeness": round(each.likeness, 2),
+    }
+
+
+def _route_json(route: Route) -> dict[str, Any]:
+    fields = {n: round(v, 3) if isinstance(v, float) else v for n, v in route._asdict().items()}
+    return fields | {"cost": route.cost.limits()}

@@ -1,0 +1,49 @@
+"""How much a task may spend."""
+
+import os
+from typing import NamedTuple
+
+from ome.errors import OmeError
+from ome.reflex.records import Task
+
+UNLIMITED = float("inf")
+
+
+class Budget(NamedTuple):
+    calls: float = UNLIMITED
+    minutes: float = UNLIMITED
+    tokens: float = UNLIMITED  # of tool output
+
+    @classmethod
+    def parse(cls, text: str) -> "Budget":
+        limits = {}
+        for item in filter(str.strip, text.split(",")):
+            name, _, amount = (piece.strip().lower() for piece in item.partition("="))
+            is_number = amount.isascii() and amount.replace(".", "", 1).isdigit()
+            if name not in cls._fields or not is_number or not float(amount):
+                advice = "write it like calls=40,minutes=20,tokens=60000"
+                raise OmeError("bad_setting", f"OME_BUDGET cannot hold {item[:40]!r}; {advice}")
+            limits[name] = float(amount)
+        return cls(**limits)
+
+    @classmethod
+    def of_user(cls) -> "Budget":
+        return cls.parse(os.environ.get("OME_BUDGET", ""))
+
+    @classmethod
+    def spent_by(cls, task: Task) -> "Budget":
+        return cls(task.calls, task.seconds / 60, task.tokens)
+
+    def capped(self, other: "Budget") -> "Budget":
+        return Budget(*map(min, self, other))
+
+    def exceeded_by(self, spent: "Budget") -> list[str]:
+        return [
+            name for name, own, used in zip(self._fields, self, spent, strict=True) if used > own
+        ]
+
+    def limits(self) -> dict[str, float]:
+        return {name: round(own, 1) for name, own in self._asdict().items() if own != UNLIMITED}
+
+    def __str__(self) -> str:
+        return ",".join(f"{name}={amount:.1f}" for name, amount in self.limits().items())

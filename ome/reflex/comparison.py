@@ -1,0 +1,75 @@
+"""Is it helping? Advised tasks against the control group, with 95% intervals."""
+
+import math
+import statistics
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ome.library.journal import Journal
+from ome.reflex.records import SUCCESS, UNKNOWN
+
+ENOUGH = 20  # tasks in each group
+ARMS = ("advised", "control")
+_Z = 1.96
+Estimate = tuple[float, float, float]  # the value, then its interval
+
+
+def compare(journal: Journal, since: float) -> dict[str, Any]:
+    """Only tasks that could have fallen in either group count. `measures` has those with data."""
+    sql = "SELECT outcome, calls, seconds / 60 FROM tasks WHERE arm = ? AND started >= ?"
+    groups = [journal.rows(sql, arm, since) for arm in ARMS]
+    samples = {
+        "success": [[row[0] == SUCCESS for row in g if row[0] != UNKNOWN] for g in groups],
+        "calls": [[row[1] for row in group] for group in groups],
+        "minutes": [[row[2] for row in group] for group in groups],
+    }
+    measures = {
+        name: _difference(*map(share if name == "success" else mean, pair))
+        for name, pair in samples.items()
+        if min(map(len, pair)) >= ENOUGH
+    }
+    sizes = {arm: len(group) for arm, group in zip(ARMS, groups, strict=True)}
+    return {"tasks": sizes, "enough_data": len(measures) == len(samples), "measures": measures}
+
+
+def comparison_lines(comparison: dict[str, Any]) -> Iterator[str]:
+    advised, control = comparison["tasks"].values()
+    if not advised + control:
+        return
+    yield f"Is it helping? {advised:,} advised tasks, and {control:,} in the control group."
+    for name, measure in comparison["measures"].items():
+        style = ".0%" if name == "success" else ".1f"
+        low, high = measure["interval"]
+        yield (
+            f"  {name}: {measure['advised']:{style}} against {measure['control']:{style}}; the"
+            f" difference is {low:+{style}} to {high:+{style}} (95% interval)"
+            + ", so it may be chance"
+            * (low <= 0 <= high)
+        )
+    if not comparison["enough_data"]:
+        yield f"  Too little data: each group needs {ENOUGH} tasks with a known outcome."
+
+
+def share(sample: Sequence[float]) -> Estimate:
+    """Wilson's interval."""
+    count, value = len(sample), statistics.fmean(sample)
+    centre = (value + _Z**2 / (2 * count)) / (1 + _Z**2 / count)
+    reach = _Z * math.sqrt(value * (1 - value) / count + (_Z / (2 * count)) ** 2)
+    reach /= 1 + _Z**2 / count
+    return value, centre - reach, centre + reach
+
+
+def mean(sample: Sequence[float]) -> Estimate:
+    count, value = len(sample), statistics.fmean(sample)
+    t = _Z + (_Z**3 + _Z) / (4 * (count - 1))  # Student's, to first order
+    reach = t * statistics.stdev(sample) / math.sqrt(count)
+    return value, value - reach, value + reach
+
+
+def _difference(advised: Estimate, control: Estimate) -> dict[str, Any]:
+    """Newcombe's way of combining two intervals."""
+    (a, a_low, a_high), (b, b_low, b_high) = advised, control
+    low = a - b - math.hypot(a - a_low, b_high - b)
+    high = a - b + math.hypot(a_high - a, b - b_low)
+    rounded = {"advised": round(a, 3), "control": round(b, 3), "difference": round(a - b, 3)}
+    return rounded | {"interval": [round(low, 3), round(high, 3)]}

@@ -1,0 +1,83 @@
+"""What `why`, `trace` and `status` tell, for the command line and MCP alike."""
+
+import json
+from collections import Counter
+from typing import Any
+
+from ome.library.clock import timestamp
+from ome.recall.index import AMONG, listed
+from ome.reflex.advice import experience_json, regret
+from ome.reflex.experience import check_commands, experience_of
+from ome.reflex.graph import around, graph_json, relations_of
+from ome.reflex.lifecycle import find_task
+from ome.reflex.records import FAILURE, SUCCESS, UNKNOWN, History, Step, Task
+
+_RESULTS = {True: "passed", False: "failed", None: "unknown"}
+
+
+def task_json(history: History, task: Task) -> dict[str, Any]:
+    fields = experience_json(experience_of(history, task))
+    del fields["likeness"]
+    return fields | {
+        "evidence": task.evidence,
+        "started": timestamp(task.started),
+        "control": task.is_control,
+        "regret": regret(history, task),
+    }
+
+
+def decision(history: History, task: Task) -> dict[str, Any]:
+    """The advice as it stood when the task began."""
+    if not task.advice:
+        return {"task": task_json(history, task), "injected": False}
+    advice = json.loads(task.advice)
+    similar = history.tasks(f"number {AMONG}", listed(advice["similar"]))
+    injected = advice.pop("text") and not task.is_control
+    advice["similar"] = [task_json(history, each) for each in similar]
+    return {"task": task_json(history, task), "injected": injected, **advice}
+
+
+def trace(history: History, node: str = "", latest: int = -1) -> dict[str, Any]:
+    """A task with its calls and its graph, or any other node with its relations."""
+    if node and not node.removeprefix("task:").isdigit():
+        return {"node": node, **graph_json(around(history, node))}
+    task = find_task(history, node)
+    notes = [
+        {"call": f"call:{step}", "kind": kind, "verdict": verdict}
+        for step, kind, _, verdict in history.notes(task)
+    ]
+    calls = list(map(_call_json, history.steps(task, latest)))
+    graph = graph_json(list(relations_of(history, task, latest)))
+    return {"task": task_json(history, task), "calls": calls, "notes": notes, **graph}
+
+
+def insights(history: History) -> dict[str, Any]:
+    def counts(column: str, table: str) -> Counter[str]:
+        joined = f"tasks JOIN {table} ON task = number" if table else "tasks"
+        sql = f"SELECT {column}, count(*) FROM {joined} WHERE project {AMONG} GROUP BY 1"
+        return Counter(dict(history.journal.rows(sql, history.here)))
+
+    outcomes, calls = counts("outcome", ""), counts("calls", "")
+    return {
+        "observed": history.is_observed(),
+        "tasks": outcomes.total(),
+        "calls": sum(int(each) * tasks for each, tasks in calls.items()),
+        "outcomes": {name: outcomes[name] for name in (SUCCESS, FAILURE, UNKNOWN)},
+        "notes": dict(counts("notes.kind", "notes")),
+        "fixes": len(counts("cause", "fixes")),
+        "checks": check_commands(history),
+    }
+
+
+def _call_json(step: Step) -> dict[str, Any]:
+    return {
+        "id": f"call:{step.number}",
+        "time": timestamp(step.time),
+        "category": step.category,
+        "outline": step.outline,
+        "paths": step.paths.splitlines(),
+        "result": _RESULTS[None if step.passed is None else bool(step.passed)],
+        "seconds": round(step.seconds, 2),
+        "size": step.size,
+        "error": step.error,
+    }

@@ -1,0 +1,147 @@
+"""Reading a call's output: whether it failed, why, and whether it is the same as before."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from ome.reflex.masking import digest, masked, parts
+
+PASSING, LASTING, MISSING = "passing", "lasting", "missing"
+_EDGE = 6000  # characters read from each end
+_CAUSES = (
+    *("cannot ", "can't ", "could not", "couldn't", "unable to", "not found", "no such", "denied"),
+    *("refused", "undefined", "unknown ", "invalid", "missing", "expected", "assert", "timed out"),
+    *("not defined", "does not", "already ", "unauthorized", "forbidden", "rejected", "conflict"),
+    *("no module", "unrecognized", "unresolved", "not a ", "segmentation fault", "out of "),
+)
+_ERROR_WORDS = {"error", "err", "fatal", "panic", "panicked", "exception"}
+_FAIL_WORDS = {"fail", "failed", "failure", "failures", "failing", "errors", "✕", "✗", "✖", "●"}
+_NATURES = {
+    MISSING: ("command not found", ": not found", "missing script", "no rule to make target"),
+    PASSING: (
+        *("refused", "timed out", "timeout", "reset by peer", "econnreset", "rate limit"),
+        *("too many requests", "unavailable", "temporar", "try again", "not ready", "no response"),
+        *("bad gateway", "failed to connect", "starting up", "offline", "throttl", "eai_again"),
+    ),
+    LASTING: (
+        *("denied", "unauthorized", "forbidden", "authenticat", "invalid", "syntax", "usage:"),
+        *("unknown ", "unrecognized", "expired", "certificate", "must be logged", "bad cred"),
+    ),
+}
+_UNSETTLED = (
+    *("pending", "running", "queued", "in progress", "in_progress", "building", "waiting"),
+    *("starting", "creating", "deploying", "provisioning", "processing"),
+)
+_UNITS = ("s", "ms", "sec", "secs", "seconds", "m", "min", "ns", "us", "µs", "mb", "kb", "gb")
+
+
+class Failure(NamedTuple):
+    lines: list[str]  # the most telling first; never stored
+    signature: str
+    cause: str
+    gist: str
+    nature: str
+
+
+def read_failure(output: str, outline: str, typed: Collection[str]) -> Failure:
+    lines = _lines(output)
+    weighed = [(weight, line) for line in lines if (weight := _weight(line))]
+    best = max((weight for weight, _ in weighed), default=0)
+    telling = [line for weight, line in weighed if weight == best] or lines[-1:] or [""]
+    # A traceback ends with its cause, and a compiler begins with it.
+    key = telling[-1] if "Traceback (most recent" in output else telling[0]
+    errors = [line for _, line in weighed] if best > 1 else lines[-60:]
+    gist = digest(*sorted(set(map(_steady, errors[:60]))))
+    if best < 2:  # no line says why, so only the whole can tell one failure from another
+        cause = digest(outline, gist)
+    elif "assert" in key.lower() or "expected" in key.lower():  # any test can fail in these words
+        cause = digest(_steady(key), *[_steady(e) for w, e in weighed if "FAIL" in e][:1])
+    else:
+        cause = digest(_steady(key))
+    said = " ".join([key, *telling[:3]]).lower()
+    nature = next((name for name, signs in _NATURES.items() if any(s in said for s in signs)), "")
+    return Failure(
+        list(dict.fromkeys([key, *telling]))[:3], masked(key, typed), cause, gist, nature
+    )
+
+
+def output_digest(output: str) -> str:
+    return digest(output[:_EDGE], output[-_EDGE:], str(len(output)))
+
+
+def reports_failure(output: str, is_check: bool) -> bool:
+    """For a call whose exit code a pipe has swallowed, or the host has not told."""
+    weights = set(map(_weight, _lines(output)))
+    return bool(weights & {1, 3, 4}) or (is_check and 2 in weights and not reports_success(output))
+
+
+def reports_success(output: str) -> bool:
+    said = set(parts(output[-500:].lower()))
+    return not said.isdisjoint(("ok", "pass", "passed", "passing", "success", "successful"))
+
+
+def is_unsettled(output: str) -> bool:
+    """It describes something that is still under way."""
+    said = output[-2000:].lower()
+    is_under_way = any(sign in said for sign in _UNSETTLED)
+    return is_under_way and all(_weight(line) < 3 for line in _lines(said))
+
+
+def _lines(output: str) -> list[str]:
+    text = output if len(output) <= 2 * _EDGE else f"{output[:_EDGE]}\n{output[-_EDGE:]}"
+    first, *coloured = text.split("\x1b[")
+    text = first + "".join(piece.lstrip("0123456789;")[1:] for piece in coloured)
+    return [line[:400] for each in text.splitlines() if (line := each.strip())]
+
+
+def _weight(line: str) -> int:
+    """4 names an error and its cause, 3 an error, 2 a cause, and 1 says only that it failed."""
+    low = line.lower()
+    has_cause = any(sign in low for sign in _CAUSES)
+    if not (has_cause or not line.isascii() or any(s in low for s in ("err", "fa", "pan", "exc"))):
+        return 0
+    if low.startswith(("warn", "at ", "file ", "raise ", "✓", "✔", "ok ", "pass")) or (
+        "PASSED" in line or "warning:" in low
+    ):
+        return 0
+    tokens = low.replace("[", " ").replace("]", ":").split()
+    names_error = any(
+        (token.endswith((":", "!")) and token.rstrip(":!").endswith(tuple(_ERROR_WORDS)))
+        or (token in _ERROR_WORDS and not _is_zero(tokens, at) and (at < 3 or has_cause))
+        for at, token in enumerate(tokens)
+    )
+    if names_error and len(tokens) > 1 and not _is_summary(low):
+        return 4 if has_cause else 3
+    words = parts(low)
+    fails = any(word in _FAIL_WORDS and not _is_zero(words, at) for at, word in enumerate(words))
+    return 2 if has_cause else int(fails or names_error)
+
+
+def _is_zero(words: list[str], at: int) -> bool:
+    """As in "0 failed", "no errors" and "Failures: 0"."""
+    before, after = words[at - 1 : at], words[at + 1 : at + 2]
+    return before in (["0"], ["no"]) or (after == ["0"] and not "".join(before).isdigit())
+
+
+def _is_summary(low: str) -> bool:
+    """A runner's own last words, which are the same whatever went wrong."""
+    signs = ("exit code", "exit status", "make: ***", "complete log", "previous error", "error in")
+    return any(sign in low for sign in signs) or low.startswith(("npm err! code", "npm error code"))
+
+
+def _steady(line: str) -> str:
+    """Without what differs from run to run: folders, positions, times, ports and ids."""
+    tokens = line.replace("(", " (").split()
+    kept = []
+    for at, token in enumerate(tokens):
+        name = token.rpartition("/")[2].strip(".,;:()[]'\"")
+        if not any(map(str.isdigit, name)):
+            kept.append("" if "/tmp" in token else name)
+        elif name.isdigit():
+            is_position = tokens[at - 1].lower() in ("line", "port", "pid", "column", "attempt")
+            is_measure = "".join(tokens[at + 1 : at + 2]).strip(".,)").lower() in _UNITS
+            kept.append("" if is_position or is_measure or len(name) > 3 else name)
+        elif name.replace("_", "").isalnum() and name[0].isalpha() and len(name) <= 6:
+            kept.append(name)
+        else:
+            kept += [part for part in parts(name) if part.isalpha()]
+    return " ".join(filter(None, kept))

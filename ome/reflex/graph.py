@@ -1,0 +1,71 @@
+"""The experience graph: tasks, and the calls, files, errors, fixes and routes that link them."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ome.errors import OmeError
+from ome.reflex.experience import experience_of
+from ome.reflex.masking import digest
+from ome.reflex.records import MESSAGE, History, Task
+
+_MOST_TASKS = 200
+
+
+class Node(NamedTuple):
+    id: str
+    label: str
+
+
+class Relation(NamedTuple):
+    source: Node
+    name: str
+    target: Node
+
+
+def relations_of(history: History, task: Task, latest: int = -1) -> Iterator[Relation]:
+    node = Node(f"task:{task.number}", task.description)
+    strategy = experience_of(history, task).strategy
+    yield Relation(node, "used", Node(f"route:{strategy}", strategy))
+    yield Relation(node, "caused", Node(f"outcome:{task.number}", task.outcome))
+    advice = json.loads(task.advice or "{}")
+    if advice.get("score"):
+        yield Relation(Node(f"route:{advice['route']}", advice["route"]), "recommended_for", node)
+    for number in advice.get("similar", []):
+        for earlier in history.tasks("number = ?", number):
+            yield Relation(Node(f"task:{number}", earlier.description), "informed", node)
+    for step in history.steps(task, latest):
+        if step.category != MESSAGE:
+            yield Relation(node, "made", call := Node(f"call:{step.number}", step.outline))
+            for path in step.paths.splitlines():
+                yield Relation(call, "edited" if step.edits else "read", Node(f"file:{path}", path))
+            if step.failed:
+                yield Relation(call, "failed_with", Node(f"error:{step.cause}", step.error))
+    sql = "SELECT cause, error, remedy FROM fixes WHERE task = ?"
+    for cause, error, remedy in history.journal.rows(sql, task.number):
+        fix = Node(f"fix:{digest(cause, remedy)}", remedy)
+        yield Relation(Node(f"error:{cause}", error), "resolved_by", fix)
+        yield Relation(node, "found", fix)
+
+
+def around(history: History, node_id: str) -> list[Relation]:
+    """The relations of one node, in the latest tasks."""
+    every = (
+        each for task in history.tasks(limit=_MOST_TASKS) for each in relations_of(history, task)
+    )
+    found = [each for each in every if node_id in (each.source.id, each.target.id)]
+    if not found:
+        advice = "`ome trace --json` lists the ids of the latest task's nodes"
+        raise OmeError("not_found", f"this project has no node {node_id[:60]!r}; {advice}")
+    return found
+
+
+def graph_json(relations: list[Relation]) -> dict[str, Any]:
+    nodes = dict(node for each in relations for node in (each.source, each.target))
+    links = dict.fromkeys((each.source.id, each.name, each.target.id) for each in relations)
+    return {
+        "nodes": [
+            {"id": i, "type": i.partition(":")[0], "label": text} for i, text in nodes.items()
+        ],
+        "relations": [{"source": a, "relation": name, "target": b} for a, name, b in links],
+    }

@@ -1,0 +1,98 @@
+"""Beginning a task, and what an agent or the user declares about it."""
+
+import json
+import os
+import time
+
+from ome.errors import OmeError
+from ome.recall.scope import Place
+from ome.recall.terms import terms
+from ome.reflex.advice import advise
+from ome.reflex.budget import Budget
+from ome.reflex.masking import is_plain
+from ome.reflex.records import MESSAGE, History, Step, Task
+from ome.reflex.tasks import begins_task, describe
+
+_AT_ONCE = 120  # seconds; two tasks that moved within it may both be under way
+
+
+def hear_prompt(
+    history: History, session: str, event_key: str, prompt: str
+) -> tuple[Task | None, bool]:
+    """The session's task, and whether the prompt begins another."""
+    task = history.task("session = ?", session)
+    if begins_task(prompt, is_first=not (task and task.description)):
+        return task, True
+    if task:  # whatever the user said may have changed what a rerun finds
+        with history.journal.transaction():
+            history.add_step(task, event_key, Step(MESSAGE))
+    return task, False
+
+
+def begin_task(
+    history: History,
+    session: str,
+    turn: str,
+    prompt: str,
+    place: Place,
+    cap: Budget,
+    control_share: float,
+) -> tuple[Task, str]:
+    """Also the advice for the model, which a control task and a repeated event do not get."""
+    description = describe(prompt, place)
+    advice = advise(history, description, cap)
+    is_control = int.from_bytes(os.urandom(2)) < control_share * 2**16
+    # Without descriptions, which would outlive their tasks here.
+    grounds = advice.as_json() | {"similar": [each.task.number for each in advice.similar]}
+    fields = {
+        "description": description,
+        "terms": " ".join(dict.fromkeys(terms(description))),
+        "kind": advice.kind,
+        "arm": "control" if is_control else "advised" if control_share else "",
+        "limits": str(advice.budget if advice.has_budget else cap),
+        "advice": json.dumps(grounds | {"text": bool(advice.similar)}),
+    }
+    with history.journal.transaction():
+        known = history.task("session = ? AND turn = ?", session, turn) if turn else None
+        if known and known.description == description:
+            return known, ""
+        if known and not known.description:  # its first call overtook it
+            task = history.update(known, **fields)
+        else:
+            task = history.begin(session, turn, **fields)
+    return task, "" if is_control else advice.text()
+
+
+def find_task(history: History, ref: str = "") -> Task:
+    """By its id, or else the latest."""
+    number = ref.removeprefix("task:")
+    if ref and not (number.isascii() and number.isdigit() and len(number) < 18):
+        raise OmeError("not_found", f"{ref[:40]!r} is no task's id; they look like task:12")
+    latest = history.tasks("number = ?", int(number)) if ref else history.tasks(limit=50)
+    if not latest:
+        cure = "`ome trace` shows the latest" if ref else "give your agent one"
+        cure = cure if history.is_observed() else "`ome observe on` starts recording"
+        raise OmeError("not_found", f"this project has no {'such ' * bool(ref)}task; {cure}")
+    return max(latest, key=lambda task: task.updated)
+
+
+def task_under_way(history: History, ref: str = "") -> Task:
+    """For a declaration, which must not land on another session's task."""
+    task = find_task(history, ref)
+    since = time.time() - _AT_ONCE
+    rival = history.task("session != ? AND updated > ?", task.session, max(since, task.started))
+    if rival and not ref:
+        both = " or ".join(f"task:{t.number} ({t.description[:50]})" for t in (task, rival))
+        raise OmeError("ambiguous", f"two tasks are under way; name {both}")
+    return task
+
+
+def choose_strategy(history: History, task: Task, strategy: str) -> Task:
+    if not is_plain(strategy):
+        raise OmeError("bad_input", "a strategy's name is short and plain, such as test-first")
+    return history.update(task, chosen=strategy)
+
+
+def record_outcome(history: History, task: Task, outcome: str, evidence: str, place: Place) -> Task:
+    said = describe(evidence, place)[:300] or "recorded without evidence"
+    return history.update(task, outcome=outcome, evidence=said)

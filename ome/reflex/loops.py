@@ -1,0 +1,140 @@
+"""Telling a loop from honest repetition. Only the latest step can complete one."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from ome.reflex.failures import LASTING, MISSING, PASSING
+from ome.reflex.records import CHECKS, LOOKS, MESSAGE, Step
+
+_BLIND_RETRIES, _REPEATS = 3, 4
+_REACH = 12  # steps; a repeat after more than these is no longer the same attempt
+_OTHER_CODE = ("git bisect", "git checkout", "git switch", "git stash")  # to compare, not to fix
+
+
+class Loop(NamedTuple):
+    kind: str  # loop or repeat
+    subject: str  # the hashes of what repeats
+    finding: str
+    blind_retries: int = 0  # of this very call, with nothing changed
+
+
+def find_loop(steps: Sequence[Step], task_kind: str) -> Loop | None:
+    spoke = max((at for at, step in enumerate(steps) if step.category == MESSAGE), default=-1)
+    steps = steps[spoke + 1 :]
+    if not steps or steps[-1].passed is None:
+        return None
+    if steps[-1].failed:
+        return _same_failure(steps, task_kind) or _two_failures_in_turn(steps)
+    return _undone_edit(steps) if steps[-1].category == "edit" else _same_look(steps)
+
+
+def covers(later: Step, earlier: Step) -> bool:
+    """Whether `later` ran all that `earlier` did."""
+    if later.fingerprint == earlier.fingerprint:
+        return True
+    if later.category != earlier.category or not later.program:
+        return False
+    if earlier.nature == MISSING:  # it never ran, so another program may stand in
+        return later.category in CHECKS or later.target == earlier.target
+    is_wider = later.category in CHECKS and not later.target
+    return later.program == earlier.program and (is_wider or later.target == earlier.target)
+
+
+def _same_failure(steps: Sequence[Step], task_kind: str) -> Loop | None:
+    last = steps[-1]
+    places = _earlier_failures(steps)
+    gaps = [steps[before + 1 : after + 1] for before, after in pairwise(places)]
+    is_starting = any(step.goes_on for step in steps[max(0, places[0] - 2) :])
+    if any(_is_polling(last, gap, is_starting) for gap in gaps[-_REPEATS + 1 :]):
+        return None
+    changes = [_changes(gap, steps[before]) for before, gap in zip(places, gaps, strict=False)]
+    tried = [at for at, made in enumerate(changes) if made]
+    blind = places[tried[-1] + 1 :] if tried else places
+    exact = sum(steps[at].fingerprint == last.fingerprint for at in blind)
+    only_edits = all(step.edits for made in changes for step in made)
+    if exact >= _BLIND_RETRIES + (last.nature == PASSING):
+        finding = f"This call has failed the same way {exact} times, with nothing changed between."
+        return Loop("loop", last.cause, finding, exact)
+    if len(blind) >= _REPEATS or (len(places) >= _REPEATS and len(blind) > 1 and only_edits):
+        return Loop("loop", last.cause, f"The same error has come back {len(places)} times.")
+    # A refactoring means to change no result.
+    if len(tried) >= _REPEATS - 1 and len(blind) == 1 and task_kind != "refactor":
+        finding = f"{len(tried)} changes in a row have left this error exactly as it was."
+        return Loop("loop", last.cause, finding)
+    return None
+
+
+def _earlier_failures(steps: Sequence[Step]) -> list[int]:
+    """Where the last step's failure occurred, back to when the same work gave another result."""
+    last, places = steps[-1], [len(steps) - 1]
+    for at in range(len(steps) - 2, -1, -1):
+        step = steps[at]
+        if places[0] - at > _REACH or step.outline.startswith(_OTHER_CODE):
+            break
+        if step.agent != last.agent:
+            continue
+        is_same_call = step.fingerprint == last.fingerprint
+        # The first error can stay while others go, and that is progress.
+        if step.cause == last.cause and (step.gist == last.gist or not is_same_call):
+            places.insert(0, at)
+        elif is_same_call or (step.passed and (covers(step, last) or step.outline == last.outline)):
+            break
+    return places
+
+
+def _is_polling(failure: Step, gap: Sequence[Step], is_starting: bool) -> bool:
+    """Waiting cures no bad password, and no failing assertion."""
+    if failure.nature in (LASTING, MISSING):
+        return False
+    is_patient = is_starting or any(step.sleeps for step in gap)
+    if failure.category in CHECKS:
+        return failure.nature == PASSING and is_patient
+    return failure.waits or is_patient
+
+
+def _changes(gap: Sequence[Step], before: Step) -> list[Step]:
+    """A compound command that is merely repeated has tried nothing new."""
+    return [step for step in gap if step.changes and step.fingerprint != before.fingerprint]
+
+
+def _two_failures_in_turn(steps: Sequence[Step]) -> Loop | None:
+    last = steps[-1]
+    recent = steps[-2 * _REACH :]
+    places = [at for at, s in enumerate(recent) if s.failed and s.agent == last.agent][-_REPEATS:]
+    failures = [recent[at] for at in places]
+    gists = [step.gist for step in failures]
+    if len(gists) < _REPEATS or gists[:2] != gists[2:] or gists[0] == gists[1]:
+        return None
+    between = recent[places[0] :]
+    is_one_call = len({step.fingerprint for step in failures}) == 1
+    if any(step.waits or (step.passed and covers(step, last)) for step in between):
+        return None
+    if not is_one_call and any(step.changes for step in between):
+        return None
+    subject = " ".join(step.cause for step in failures[-2:])
+    return Loop("loop", subject, "Two errors keep taking turns.")
+
+
+def _undone_edit(steps: Sequence[Step]) -> Loop | None:
+    last = steps[-1]
+    edits = [s for s in steps[-3 * _REACH :] if s.edits and s.paths == last.paths]
+    a, b, c, d = ["", "", "", "", *(step.fingerprint for step in edits)][-4:]
+    if a and (a, b) == (c, d):
+        return Loop("loop", f"{c} {d}", "The same edits are being made and undone in turn.")
+    return None
+
+
+def _same_look(steps: Sequence[Step]) -> Loop | None:
+    last, count = steps[-1], 0
+    if last.category not in (*LOOKS, "web", "other") or last.changes:
+        return None
+    if any(step.goes_on for step in steps):  # a background job may write
+        return None
+    for step in reversed(steps[-2 * _REACH :]):
+        if step.changes or step.waits:
+            break
+        is_same = step.fingerprint == last.fingerprint and step.gist == last.gist
+        count += is_same and step.agent == last.agent
+    finding = f"This call has given the same answer {count} times, with nothing changed between."
+    return Loop("repeat", last.fingerprint, finding) if count >= _REPEATS else None

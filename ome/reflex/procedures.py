@@ -1,0 +1,33 @@
+"""What tasks of one sort have in common when they succeed."""
+
+from typing import NamedTuple
+
+from ome.privacy.inert import one_line
+from ome.reflex.experience import check_commands, similar_tasks
+from ome.reflex.records import FAILURE, SUCCESS, History, Task
+
+_SUCCESSES, _LOOKED_AT, _MOST_FILES = 3, 10, 5
+
+
+class Procedure(NamedTuple):
+    examples: list[str]
+    steps: list[str]
+
+
+def proven_procedure(history: History, task: Task) -> Procedure | None:
+    """Only from the success that completes the proof, so that it is offered once."""
+    if task.outcome != SUCCESS:
+        return None
+    alike = similar_tasks(history, task.description, _LOOKED_AT)
+    alike = [each for each in alike if each.task.kind == task.kind]
+    won = [each for each in alike if each.task.outcome == SUCCESS]
+    lost = sum(each.task.outcome == FAILURE for each in alike)
+    if len(won) != _SUCCESSES or 2 * lost > len(won):
+        return None
+    files = [path for path in won[0].files if all(path in each.files for each in won)]
+    commands = [line for line in won[0].commands if all(line in each.commands for each in won)]
+    if len(files) + 2 * len(commands) < 2:  # one file is a place, not a procedure
+        return None
+    steps = [f"work in {', '.join(files[:_MOST_FILES])}"] if files else []
+    steps += [*commands[:4], *(f"check with {each}" for each in check_commands(history)[:1])]
+    return Procedure([*dict.fromkeys(one_line(e.task.description, 100) for e in won)], steps)

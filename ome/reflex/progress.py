@@ -1,0 +1,90 @@
+"""Whether a task is getting anywhere, and the one note that says what to do if not."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ome.reflex.budget import Budget
+from ome.reflex.loops import find_loop
+from ome.reflex.records import CHECKS, MESSAGE, Step, Task
+
+CONTINUE, PIVOT, STOP = "continue", "pivot", "stop"
+LOOPS = ("loop", "repeat")
+ASKING_KINDS = ("investigate", "think")  # these tasks need edit nothing
+_IDLE_CALLS, _IDLE_CALLS_AT_FIRST = 20, 30
+_IDLE_MINUTES, _IDLE_FAILURES = 10, 3
+_RECENT = 5  # calls
+_LARGE_OUTPUT = 60_000  # tokens
+_PIVOTS = {
+    "loop": "read the error again, question what you assumed, and try something different.",
+    "repeat": "use the answer that you have, or look somewhere else.",
+    "stall": "say what you know so far, and try the smallest change that would test it.",
+}
+_CONTINUES = {
+    "context": "but ask for less: search before you read, and trim long output.",
+    "overrun": "but finish what is under way, and start nothing new.",
+}
+_STOP = "tell the user what you tried and what is in the way, and ask how to go on."
+
+
+class Note(NamedTuple):
+    kind: str
+    subject: str
+    verdict: str
+    text: str
+
+
+def assess(task: Task, steps: Sequence[Step], budget: Budget, pivoted_at: int) -> list[Note]:
+    """Everything that is amiss, the most pressing first. `pivoted_at` is a step's number."""
+    idle = _since_progress(steps)
+    is_spent = bool(budget.exceeded_by(Budget.spent_by(task)))
+    pivot_failed = any(step.number == pivoted_at for step in idle[:-1])
+    notes = []
+    for kind, subject, finding in _findings(task, steps, idle, budget):
+        is_stuck = kind in _PIVOTS
+        if (is_stuck and (is_spent or pivot_failed)) or (is_spent and len(idle) >= _RECENT):
+            verdict, advice = STOP, f"Stop: {_STOP}"
+        elif is_stuck:
+            verdict, advice = PIVOT, f"Pivot: {_PIVOTS[kind]}"
+        else:
+            verdict, advice = CONTINUE, f"Continue, {_CONTINUES[kind]}"
+        notes.append(Note(kind, subject, verdict, f"{finding} {advice}"))
+    return notes
+
+
+def _findings(
+    task: Task, steps: Sequence[Step], idle: Sequence[Step], budget: Budget
+) -> Iterator[tuple[str, str, str]]:
+    if loop := find_loop(steps, task.kind):
+        yield loop.kind, loop.subject, f"This looks like a loop. {loop.finding}"
+    if steps and steps[-1].waits:  # polling is never flagged
+        return
+    if task.kind not in ASKING_KINDS and _has_stalled(steps, idle):
+        yield "stall", "", f"Work has stalled: {len(idle)} calls with no edit or passing check."
+    spent = Budget.spent_by(task)
+    if over := budget.exceeded_by(spent):
+        used, allowed = getattr(spent, over[0]), getattr(budget, over[0])
+        finding = f"This task is over its budget: {used:,.0f} {over[0]} of {allowed:,.0f}."
+        yield "overrun", "", finding
+    elif task.tokens > _LARGE_OUTPUT and "tokens" not in budget.limits():
+        yield "context", "", f"Tool output has added about {task.tokens:,} tokens to the context."
+
+
+def _since_progress(steps: Sequence[Step]) -> list[Step]:
+    idle: list[Step] = []
+    for step in reversed(steps):
+        if step.edits or step.category == MESSAGE or (step.passed and step.category in CHECKS):
+            break
+        # A subagent's reading is its job, and waiting is no stall.
+        if not (step.waits or step.agent or step.category == "plan" or step.changes):
+            idle.insert(0, step)
+    return idle
+
+
+def _has_stalled(steps: Sequence[Step], idle: Sequence[Step]) -> bool:
+    if not idle or idle[-1] is not steps[-1]:
+        return False
+    has_begun = any(step.edits for step in steps)
+    is_slow = idle[-1].time - idle[0].time > _IDLE_MINUTES * 60
+    return len(idle) >= (_IDLE_CALLS if has_begun else _IDLE_CALLS_AT_FIRST) or (
+        is_slow and sum(step.failed for step in idle) >= _IDLE_FAILURES
+    )

@@ -1,0 +1,81 @@
+"""Which prompts begin a task, what kind it is, and what is kept of its description."""
+
+import os
+
+from ome.learn.evidence import redact_typed
+from ome.recall.scope import Place
+from ome.recall.terms import foreign_share
+from ome.reflex.masking import MASK, is_opaque, parts
+
+MAX_DESCRIPTION = 1000
+_LONGEST_SECRET = 4000  # read past the limit, so that none is cut in half and missed
+_TASK_WORDS, _FIRST_TASK_WORDS, _FOLLOW_UP_WORDS = 5, 3, 10
+_POLITE = ("please", "can", "could", "would", "you", "now", "help", "me", "let", "lets", "s")
+_FOLLOW_UPS = (
+    *("yes", "yeah", "no", "nope", "ok", "okay", "thanks", "thank", "also", "and", "but", "go"),
+    *("continue", "try", "retry", "that", "it", "still", "same", "good", "great", "looks", "keep"),
+)
+_CHINESE_FOLLOW_UPS = ("好", "继续", "再试", "不对", "还是", "谢谢", "可以")
+# The first word that tells decides, so "explain the failing test" is not a job of fixing it.
+_KINDS = {
+    "think": "should compare design plan brainstorm choose decide versus vs propose recommend",
+    "investigate": "why how what where which who explain investigate find review summarize"
+    " summarise audit understand research describe",
+    "debug": "fix debug repair bug broken fails failing failed error crash crashes regression",
+    "refactor": "refactor rename extract simplify restructure split migrate tidy",
+    "build": "implement create build change update remove make",
+    "test": "test tests coverage",
+}
+_CHINESE_KINDS = {
+    "debug": "修复 报错 失败 崩溃",
+    "think": "应该 比较 方案",
+    "investigate": "为什么 解释 怎么 哪里 调查",
+    "refactor": "重构 重命名",
+    "test": "测试",
+}
+
+
+def begins_task(prompt: str, is_first: bool) -> bool:
+    text = prompt[:400].strip().lower()
+    words = parts(text)
+    if not words or text.startswith(("remember:", "<")) or _is_slash_command(text):
+        return False
+    # A Chinese word is about two characters, with no space around it.
+    count = len(text) // 2 if foreign_share(text) > 0.4 else len(text.split())
+    if is_first:
+        return count >= _FIRST_TASK_WORDS
+    follows = words[0] in _FOLLOW_UPS or text.startswith(_CHINESE_FOLLOW_UPS) or "again" in words
+    return count >= (_FOLLOW_UP_WORDS if follows else _TASK_WORDS)
+
+
+def kind_of(description: str) -> str:
+    words = [word for word in parts(description.lower()) if word not in _POLITE][:12]
+    for at, word in enumerate(words):
+        for kind, cues in _KINDS.items():
+            is_asking = kind in ("think", "investigate")
+            if word in cues.split() and (not is_asking or at < 2):
+                return "think" if is_asking and "should" in words[:4] else kind
+    found = (k for k, cues in _CHINESE_KINDS.items() if any(c in description for c in cues.split()))
+    return next(found, "build")
+
+
+def describe(prompt: str, place: Place) -> str:
+    """Without credentials, what looks like them, pasted code, and paths outside the project."""
+    prose = prompt[: MAX_DESCRIPTION + _LONGEST_SECRET].split("```")[::2]
+    words = redact_typed(f" {MASK} ".join(prose)).split()[: MAX_DESCRIPTION // 2]
+    return " ".join(_kept(word, place) for word in words)[:MAX_DESCRIPTION]
+
+
+def _kept(word: str, place: Place) -> str:
+    if not word.isascii() and "/" not in word:  # a whole sentence, in a script without spaces
+        plain = "".join(char if char.isascii() else " " for char in word)
+        return MASK if is_opaque(plain) else word
+    path = word.strip("\"'`()[]<>,.;:@")
+    if path.startswith(("/", "~/")) and "/" in path[1:]:
+        word = place.relative(os.path.expanduser(path[:500].replace("\0", ""))) or MASK
+    outside = ("../", ":\\", "/home/", "/Users/", "=/", "file://")
+    return MASK if is_opaque(word) or any(sign in word for sign in outside) else word
+
+
+def _is_slash_command(text: str) -> bool:
+    return text[0] in "/$" and "/" not in text.split()[0][1:]

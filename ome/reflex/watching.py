@@ -1,0 +1,97 @@
+"""Recording a call, and deciding what the agent should hear about it."""
+
+from typing import NamedTuple
+
+from ome.reflex.budget import Budget
+from ome.reflex.loops import find_loop
+from ome.reflex.outcomes import Fix, fixes_shown_by, known_fix, outcome_of
+from ome.reflex.progress import ASKING_KINDS, LOOPS, PIVOT, Note, assess
+from ome.reflex.records import CHECKS, MESSAGE, History, Step, Task
+
+WINDOW = 150  # the latest steps of a task, which bounds a hook's time
+_PAUSE_AFTER = 4  # blind retries
+_DRAFT_AFTER = 2  # tasks
+
+
+class Reaction(NamedTuple):
+    task: Task
+    notes: list[Note]
+    proven: list[Fix]  # these have just worked often enough for a card
+    is_new_error: bool
+
+
+def watch(
+    history: History, session: str, turn: str, event_key: str, step: Step, cap: Budget
+) -> Reaction | None:
+    """None for an event that came twice. One that came late joins the task of its turn."""
+    with history.journal.transaction():
+        own = history.task("session = ? AND turn = ?", session, turn) if turn else None
+        known = own or history.task("session = ?", session) or history.begin(session, turn)
+        if not (task := history.add_step(known, event_key, step)):
+            return None
+        steps = history.steps(task, WINDOW)
+        if step.edits or step.category in CHECKS:
+            task = _update_outcome(history, task, steps)
+        proven = [fix for fix in fixes_shown_by(steps) if _save_fix(history, task, fix)]
+        is_new = step.failed and all(step.cause != earlier.cause for earlier in steps[:-1])
+        notes = _new_note(history, task, steps, cap)
+        if is_new and (fix := known_fix(history, step.cause)):
+            notes.append(Note("fix", step.cause, "", _fix_text(*fix)))
+        for kind, subject, verdict, _ in notes:
+            said = {"kind": kind, "subject": subject, "verdict": verdict}
+            history.insert("notes", task=task.number, step=steps[-1].number, **said)
+    return Reaction(task, notes, proven, is_new)
+
+
+def standing(history: History, task: Task, steps: list[Step], cap: Budget) -> list[Note]:
+    pivots = [step for step, _, _, verdict in history.notes(task) if verdict == PIVOT]
+    return assess(task, steps, Budget.parse(task.limits).capped(cap), max(pivots, default=0))
+
+
+def should_pause(history: History, task: Task) -> bool:
+    """Once for a loop: the agent has had its note, and is about to retry blindly yet again."""
+    loop = find_loop(steps := history.steps(task, WINDOW), task.kind)
+    if task.is_control or not (loop and loop.blind_retries >= _PAUSE_AFTER):
+        return False
+    with history.journal.transaction():
+        if any(note[1:3] == ("pause", loop.subject) for note in history.notes(task)):
+            return False
+        said = {"kind": "pause", "subject": loop.subject, "verdict": PIVOT}
+        history.insert("notes", task=task.number, step=steps[-1].number, **said)
+    return True
+
+
+def _update_outcome(history: History, task: Task, steps: list[Step]) -> Task:
+    """A record stands until the next edit. A question is not answered by a test that it ran."""
+    if task.evidence and not steps[-1].edits:
+        return task
+    if task.kind in ASKING_KINDS and not any(step.edits for step in steps):
+        return task
+    return history.update(task, outcome=outcome_of(steps), evidence="")
+
+
+def _save_fix(history: History, task: Task, fix: Fix) -> bool:
+    is_new = history.insert("fixes", task=task.number, **fix._asdict())
+    return bool(is_new) and known_fix(history, fix.cause) == (fix.remedy, _DRAFT_AFTER)
+
+
+def _new_note(history: History, task: Task, steps: list[Step], cap: Budget) -> list[Note]:
+    """Each trouble is told once. A loop may be told again after the user has spoken."""
+    spoke = max((step.number for step in steps if step.category == MESSAGE), default=0)
+    told = [note for note in history.notes(task) if note[1] not in LOOPS or note[0] > spoke]
+    kinds = {kind for _, kind, _, _ in told}
+    loops = [(step, subject) for step, kind, subject, _ in told if kind in LOOPS]
+    looping = {part for _, subject in loops for part in subject.split()}
+    # A loop of several calls would otherwise be told once for each of them.
+    looping |= {s.cause or s.fingerprint for s in steps if loops and s.number <= loops[-1][0]}
+    is_in_old_loop = (steps[-1].cause or steps[-1].fingerprint) in looping
+    for note in standing(history, task, steps, cap):
+        is_told = note.kind in kinds if note.kind not in LOOPS else False
+        if not (is_told or (is_in_old_loop and note.kind in (*LOOPS, "stall"))):
+            return [note]
+    return []
+
+
+def _fix_text(remedy: str, times: int) -> str:
+    often = "once" if times == 1 else f"{times} times"
+    return f"This error was resolved {often} before in this project. What worked: {remedy}."
