@@ -20,7 +20,15 @@ _NATURES = {
     PASSING: (
         *("refused", "timed out", "timeout", "reset by peer", "econnreset", "rate limit"),
         *("too many requests", "unavailable", "temporar", "try again", "not ready", "no response"),
-        *("bad gateway", "failed to connect", "starting up", "offline", "throttl", "eai_again"),
+        *(
+            "bad gateway",
+            "failed to connect",
+            "starting up",
+            "offline",
+            "closed",
+            "throttl",
+            "eai_again",
+        ),
     ),
     LASTING: (
         *("denied", "unauthorized", "forbidden", "authenticat", "invalid", "syntax", "usage:"),
@@ -49,8 +57,7 @@ def read_failure(output: str, outline: str, typed: Collection[str]) -> Failure:
     telling = [line for weight, line in weighed if weight == best] or lines[-1:] or [""]
     # A traceback ends with its cause, and a compiler begins with it.
     key = telling[-1] if "Traceback (most recent" in output else telling[0]
-    errors = [line for _, line in weighed] if best > 1 else lines[-60:]
-    gist = digest(*sorted(set(map(_steady, errors[:60]))))
+    gist = digest(*sorted(set(map(_steady, lines[-60:]))))
     if best < 2:  # no line says why, so only the whole can tell one failure from another
         cause = digest(outline, gist)
     elif "assert" in key.lower() or "expected" in key.lower():  # any test can fail in these words

@@ -25,7 +25,7 @@ def hear_prompt(
         return task, True
     if task:  # whatever the user said may have changed what a rerun finds
         with history.journal.transaction():
-            history.add_step(task, event_key, Step(MESSAGE))
+            history.add_step(task, event_key, Step(MESSAGE, changes=True))
     return task, False
 
 

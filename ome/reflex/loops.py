@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ome.reflex.failures import LASTING, MISSING, PASSING
+from ome.reflex.programs import IDLE
 from ome.reflex.records import CHECKS, LOOKS, MESSAGE, Step
 
 _BLIND_RETRIES, _REPEATS = 3, 4
@@ -16,12 +17,10 @@ class Loop(NamedTuple):
     kind: str  # loop or repeat
     subject: str  # the hashes of what repeats
     finding: str
-    blind_retries: int = 0  # of this very call, with nothing changed
+    blind_retries: int = 0  # of this very call, with nothing changed and no sign that it may pass
 
 
 def find_loop(steps: Sequence[Step], task_kind: str) -> Loop | None:
-    spoke = max((at for at, step in enumerate(steps) if step.category == MESSAGE), default=-1)
-    steps = steps[spoke + 1 :]
     if not steps or steps[-1].passed is None:
         return None
     if steps[-1].failed:
@@ -42,26 +41,29 @@ def covers(later: Step, earlier: Step) -> bool:
 
 
 def _same_failure(steps: Sequence[Step], task_kind: str) -> Loop | None:
-    last = steps[-1]
-    places = _earlier_failures(steps)
+    last, places = steps[-1], _earlier_failures(steps)
     gaps = [steps[before + 1 : after + 1] for before, after in pairwise(places)]
+    changes = [_changes(gap, steps[before]) for before, gap in zip(places, gaps, strict=False)]
+    changed = [at for at, made in enumerate(changes) if made]
+    blind = [steps[at] for at in (places[changed[-1] + 1 :] if changed else places)]
+    if len(blind) == 1:
+        attempts = sum(any(step.category != MESSAGE for step in made) for made in changes)
+        # A refactoring means to change no result, and a service may still be coming up.
+        is_expected = task_kind == "refactor" or (last.waits and last.nature == PASSING)
+        is_futile = attempts >= _REPEATS - 1 and not is_expected
+        finding = f"{attempts} changes in a row have left this failure exactly as it was."
+        return Loop("loop", last.cause, finding) if is_futile else None
     is_starting = any(step.goes_on for step in steps[max(0, places[0] - 2) :])
     if any(_is_polling(last, gap, is_starting) for gap in gaps[-_REPEATS + 1 :]):
         return None
-    changes = [_changes(gap, steps[before]) for before, gap in zip(places, gaps, strict=False)]
-    tried = [at for at, made in enumerate(changes) if made]
-    blind = places[tried[-1] + 1 :] if tried else places
-    exact = sum(steps[at].fingerprint == last.fingerprint for at in blind)
-    only_edits = all(step.edits for made in changes for step in made)
-    if exact >= _BLIND_RETRIES + (last.nature == PASSING):
-        finding = f"This call has failed the same way {exact} times, with nothing changed between."
-        return Loop("loop", last.cause, finding, exact)
-    if len(blind) >= _REPEATS or (len(places) >= _REPEATS and len(blind) > 1 and only_edits):
+    may_pass = last.nature == PASSING
+    retries = [step for step in blind if step.fingerprint == last.fingerprint]
+    if len(retries) >= _BLIND_RETRIES + may_pass:
+        finding = f"This call has failed the same way {len(retries)} times, with nothing changed."
+        hopeless = 0 if may_pass else sum(step.size == last.size for step in retries)
+        return Loop("loop", last.cause, finding, hopeless)
+    if len(blind if may_pass else places) >= _REPEATS:
         return Loop("loop", last.cause, f"The same error has come back {len(places)} times.")
-    # A refactoring means to change no result.
-    if len(tried) >= _REPEATS - 1 and len(blind) == 1 and task_kind != "refactor":
-        finding = f"{len(tried)} changes in a row have left this error exactly as it was."
-        return Loop("loop", last.cause, finding)
     return None
 
 
@@ -75,12 +77,19 @@ def _earlier_failures(steps: Sequence[Step]) -> list[int]:
         if step.agent != last.agent:
             continue
         is_same_call = step.fingerprint == last.fingerprint
-        # The first error can stay while others go, and that is progress.
-        if step.cause == last.cause and (step.gist == last.gist or not is_same_call):
+        if step.cause == last.cause:
+            # After a change, any difference is news: fewer errors, or what a print has shown.
+            is_news = is_same_call and step.gist != last.gist
+            if is_news and _changes(steps[at + 1 : places[0] + 1], step):
+                break
             places.insert(0, at)
-        elif is_same_call or (step.passed and (covers(step, last) or step.outline == last.outline)):
+        elif is_same_call or (step.passed and _is_like(step, last)):
             break
     return places
+
+
+def _is_like(step: Step, other: Step) -> bool:
+    return covers(step, other) or (step.outline, step.options) == (other.outline, other.options)
 
 
 def _is_polling(failure: Step, gap: Sequence[Step], is_starting: bool) -> bool:
@@ -118,16 +127,21 @@ def _two_failures_in_turn(steps: Sequence[Step]) -> Loop | None:
 
 def _undone_edit(steps: Sequence[Step]) -> Loop | None:
     last = steps[-1]
-    edits = [s for s in steps[-3 * _REACH :] if s.edits and s.paths == last.paths]
+    # The user may have asked for the undoing.
+    edits = [
+        s
+        for s in steps[-3 * _REACH :]
+        if s.category == MESSAGE or (s.edits and s.paths == last.paths)
+    ]
     a, b, c, d = ["", "", "", "", *(step.fingerprint for step in edits)][-4:]
-    if a and (a, b) == (c, d):
+    if a and b and (a, b) == (c, d):
         return Loop("loop", f"{c} {d}", "The same edits are being made and undone in turn.")
     return None
 
 
 def _same_look(steps: Sequence[Step]) -> Loop | None:
     last, count = steps[-1], 0
-    if last.category not in (*LOOKS, "web", "other") or last.changes:
+    if last.category not in (*LOOKS, IDLE, "web", "other") or last.changes:
         return None
     if any(step.goes_on for step in steps):  # a background job may write
         return None

@@ -23,7 +23,7 @@ _PROGRAMS = {
         journalctl squeue sacct qstat nvidia-smi top df du free jobs"""),
     "test": _words("pytest unittest tox nox jest vitest mocha rspec phpunit pest ctest bats"),
     "lint": _words("""ruff mypy pyright flake8 pylint eslint tsc biome rubocop phpstan shellcheck
-        golangci-lint staticcheck swiftlint ktlint tflint pre-commit"""),
+        golangci-lint staticcheck swiftlint ktlint tflint pre-commit stylelint"""),
     "build": _words("gcc g++ cc clang clang++ javac rustc ninja webpack msbuild"),
 }
 # These take the name of a job, such as `make test`.
@@ -77,6 +77,8 @@ def _unversioned(name: str) -> str:
 
 def _categorise(name: str, operands: list[str], words: Sequence[str]) -> tuple[str, str, int]:
     """Also the program that does the work, and how many operands it took to name it."""
+    if words[-1] in ("--version", "--help"):
+        return "read", name, 0
     for category, programs in _PROGRAMS.items():
         if name in programs:
             sends = name in ("curl", "wget") and any(
@@ -85,12 +87,17 @@ def _categorise(name: str, operands: list[str], words: Sequence[str]) -> tuple[s
             )
             return RUN if sends else category, name, int(operands[:1] == ["check"])
     if name == "git":
-        return ("read" if _GIT_READS.intersection(operands[:2]) else RUN), name, 1
+        return ("read" if _GIT_READS.intersection(operands[:2]) else RUN), name, 0
     if name in _LAUNCHERS or name in _RUNNERS or name not in _WITH_SUBCOMMANDS:
         leading = operands[:5] if name in _LAUNCHERS or name in _RUNNERS else []
         for used, word in enumerate([name, *leading]):
             word = word.rpartition("/")[2]
-            if word in _CHANGES or " " in word or (used and word in _QUERIES):
+            if (
+                word in _CHANGES
+                or word in SECRET_CUES
+                or " " in word
+                or (used and word in _QUERIES)
+            ):
                 break
             for category, jobs in _JOBS.items():
                 if word in _PROGRAMS[category]:

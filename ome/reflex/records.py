@@ -29,7 +29,7 @@ class Step(NamedTuple):
     paths: str = ""
     outline: str = ""  # the tool's name, or a command's program and subcommand
     options: str = ""  # the names of its flags and variables
-    program: str = ""  # behind any launcher
+    program: str = ""  # a hash of the one behind any launcher
     target: str = ""  # a hash of the operands; empty for a check of everything
     changes: bool = False  # it may have changed what a later call finds
     edits: bool = False
@@ -38,7 +38,7 @@ class Step(NamedTuple):
     sleeps: bool = False
     error: str = ""  # one line, masked
     cause: str = ""  # a hash of that line before masking
-    gist: str = ""  # a hash of every error line, or of the output if it passed
+    gist: str = ""  # a hash of the output; of a failure, less what differs from run to run
     nature: str = ""  # of a failure: passing, lasting or missing, where its words tell
     time: float = 0
     number: int = 0

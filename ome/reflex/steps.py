@@ -107,7 +107,7 @@ class Reduction:
             paths="\n".join(written or self._inside(filter(self._project_file, operands))),
             outline=main.outline,
             options="\n".join([*self._variables(commands), *main.options]),
-            program=main.program,
+            program=digest(main.program),
             target=digest(main.target, *folders) if folders else main.target,
             changes=bool(actions),
             edits=bool(written),
@@ -121,7 +121,7 @@ class Reduction:
         if main.category in LOOKS:  # grep and diff answer with their exit code
             is_answer = self._call.exit_code in (1, None) and "No such file" not in output[:300]
             return True if is_answer else passed
-        after = script.rpartition(main.program)[2].strip()
+        after = script.rpartition(main.program or " ")[2].strip()
         if output.lstrip().startswith('{"error'):  # curl succeeds whatever the server says
             return False
         is_hidden = passed is None or (passed and any(sign in after for sign in "|;\n"))

@@ -22,7 +22,7 @@ _KINDS = {
     "investigate": "why how what where which who explain investigate find review summarize"
     " summarise audit understand research describe",
     "debug": "fix debug repair bug broken fails failing failed error crash crashes regression",
-    "refactor": "refactor rename extract simplify restructure split migrate tidy",
+    "refactor": "refactor rename simplify restructure modernize modernise tidy",
     "build": "implement create build change update remove make",
     "test": "test tests coverage",
 }

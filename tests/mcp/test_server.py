@@ -47,8 +47,10 @@ def test_tools_are_typed_and_those_that_claim_to_only_read_change_nothing(ome):
         tools = agent.portal.call(agent.client.list_tools).tools
         assert all(tool.output_schema and tool.description for tool in tools)
         reading = {tool.name for tool in tools if tool.annotations.read_only_hint}
-        assert reading == {"context", "recall", "search", "show", "drafts", "evidence"}
-        assert [tool.name for tool in tools if tool.annotations.destructive_hint] == ["review"]
+        about_cards = {"context", "recall", "search", "show", "drafts", "evidence"}
+        assert reading == about_cards | {"advise", "experience"}
+        destructive = [tool.name for tool in tools if tool.annotations.destructive_hint]
+        assert destructive == ["review", "observe"]
         (card,) = agent("recall", text=RELATED)["cards"]
         assert agent("search", text="uv")["cards"] == [card] == [agent("show", ref="use-uv")]
         assert agent("context")["active"] == agent("drafts")["drafts"] == []

@@ -1,0 +1,82 @@
+import pytest
+
+from ome.memory.core import open_memory
+from ome.reflex.consent import history_here
+from tests.reflex.agent import IMPORT_ERROR, PASS, edit, fail, run
+
+LINT = run("ruff check .")
+ENDINGS = {
+    "tests pass after the edit": ([fail(), edit(), PASS], "success"),
+    "lint passes after tests fail": ([edit(), fail(), LINT], "failure"),
+    "lint passes, and the failed tests were not run again": ([fail(), edit(), LINT], "unknown"),
+    "one test passes after the suite fails": ([edit(), fail(), run("pytest a.py")], "failure"),
+    "the suite passes after one test fails": ([edit(), fail("pytest a.py"), PASS], "success"),
+    "an edit follows the last check": ([edit(), PASS, edit(new="2")], "unknown"),
+    "a pipe hides the failure": ([edit(), run("npm test | tail", "2 failing")], "failure"),
+    "a command only mentions tests": ([edit(), run("echo pytest; cat test_a.py")], "unknown"),
+    "a test tool is installed": ([edit(), run("uv add pytest")], "unknown"),
+}
+
+
+@pytest.mark.parametrize("name", ENDINGS)
+def test_the_outcome_comes_from_the_checks_after_the_last_edit(agent, name):
+    steps, outcome = ENDINGS[name]
+    agent.work(*steps)
+    with open_memory(agent.home, agent.project) as memory:
+        assert history_here(memory).task().outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("cure", "said"),
+    [
+        ([run("PYTHONPATH=src pytest")], "run `pytest` with PYTHONPATH=src"),
+        ([run("docker compose up -d db"), PASS], "run `docker compose up db` with -d, then"),
+        ([run("uv pip install shop"), PASS], "run `uv pip install shop`"),
+        ([run("uv run pytest")], "run `uv run pytest` in place of `pytest`"),
+        ([edit(old="x", new="import shop\nx"), PASS], "add an import to billing.py"),
+    ],
+)
+def test_an_error_seen_before_brings_what_to_do(agent, cure, said):
+    (agent.ome.cwd / "src").mkdir()
+    agent.work(fail(), *cure)
+    elsewhere = IMPORT_ERROR.replace("line 2", "line 7")
+    other = IMPORT_ERROR.replace("'shop'", "'yaml'")
+    heard = agent.work(fail(output=other), *[fail(output=elsewhere)] * 2, task="Add a cart page")
+    assert said in heard[2] and not heard[1] and not heard[3]
+
+
+def test_a_failure_that_passes_by_itself_leaves_no_fix(agent):
+    agent.work(fail(), PASS)
+    assert not agent.work(fail())[1]
+
+
+def test_a_fix_that_worked_twice_becomes_a_draft_and_an_approved_one_meets_its_error(ome, agent):
+    steps = fail(), run("make generate"), PASS
+    agent.work(*steps)
+    assert ome.json("review") == []
+    agent.work(*steps, task="Add a discount field to the cart")
+    (draft,) = ome.json("review")
+    assert "No module named" in draft["rule"] and "`make generate`" in draft["rule"]
+    ome.run("approve", draft["id"])
+    ome.run("observe", "off")
+    assert draft["rule"] in agent.work(fail(), task="Rename the Cart class")[1]
+
+
+def test_a_procedure_that_worked_three_times_becomes_one_draft(ome, agent):
+    for field in ("colour", "weight", "height", "width"):
+        steps = edit("models.py"), edit(f"{field}.py"), run("alembic upgrade head"), PASS
+        agent.work(*steps, task=f"Add a {field} column to the products table")
+        ending = {"hook_event_name": "SessionEnd", "cwd": agent.project}
+        agent.send(ending | {"session_id": f"session-{agent.sessions}"})
+    (draft,) = ome.json("review")
+    assert draft["kind"] == "pattern"
+    assert "work in models.py, then run `alembic upgrade head`, then check" in draft["rule"]
+
+
+def test_a_recorded_outcome_stands_until_the_next_edit(ome, agent):
+    agent.work(edit(), PASS)
+    assert ome.json("outcome", "failure", "--evidence", "the page is blank")["verified"]
+    agent.play("session-1", PASS)
+    assert ome.json("trace")["task"]["outcome"] == "failure"
+    agent.play("session-1", edit(new="2"), PASS)
+    assert ome.json("trace")["task"]["outcome"] == "success"
