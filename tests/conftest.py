@@ -5,6 +5,7 @@ from hypothesis import settings
 from tests.pool.community import Community
 from tests.pool.git_server import GitServer
 from tests.support import Machine, need
+from tests.sync.fleet import Fleet
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
@@ -25,6 +26,11 @@ def server(pool):
     with GitServer(pool.folder.parents[1]) as running:
         pool.url = f"{running.url}/maya/pool.git"
         yield running
+
+
+@pytest.fixture
+def fleet(tmp_path):
+    return Fleet(tmp_path)
 
 
 @pytest.fixture(scope="session")

@@ -1,16 +1,22 @@
 """A user's machine in a temporary folder: a HOME, git repos, and the installed command."""
 
+import contextlib
+import io
 import json
 import os
 import pty
 import select
 import shutil
 import subprocess
+import sys
 import sysconfig
 import termios
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
+
+from ome.cli import app
 
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -146,6 +152,27 @@ class Machine:
         change(clone)
         for step in (["add", "-A"], ["commit", "-m", "Change"], ["push", "origin", "main"]):
             self.git(*step, cwd=clone)
+
+
+class QuickMachine(Machine):
+    """Runs commands in this process, to spare the start-up. Hooks still run as hosts run them."""
+
+    def run(self, *arguments, code=0, cwd=None, env=None, stdin=b""):
+        if arguments[0] == "hook":
+            return super().run(*arguments, code=code, cwd=cwd, env=env, stdin=stdin)
+        out, err = io.StringIO(), io.StringIO()
+        with (
+            patch.dict(os.environ, self.env | (env or {}), clear=True),
+            patch.multiple(sys, stdin=io.StringIO(stdin.decode()), stdout=out, stderr=err),
+            contextlib.chdir(cwd or self.cwd),
+        ):
+            status = app.run(list(map(str, arguments)))
+        assert status == code, out.getvalue() + err.getvalue()
+        return subprocess.CompletedProcess(arguments, status, out.getvalue(), err.getvalue())
+
+    @property
+    def fingerprint(self):
+        return self.json("key")["fingerprint"]
 
 
 class Reply:

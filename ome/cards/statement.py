@@ -15,11 +15,11 @@ LIBRARY = "library"
 MAX_STATEMENT_BYTES = 8 * 1024 * 1024  # a revoke lists every statement that it keeps
 
 _ID = r"[0-9a-f]{64}"
-_FINGERPRINT = r"SHA256:[A-Za-z0-9+/]{43}"
+FINGERPRINT = r"SHA256:[A-Za-z0-9+/]{43}"
 _NAME = r"[^\x00-\x1f\ud800-\udfff]{1,512}"
 _ABOUT_A_CARD = {"thread": r"[0-9a-f]{16,64}", "card": _ID}
 _IN_A_POOL = {"card": _ID, "account": _NAME}
-_COMMON = {"type": _NAME, "signer": _FINGERPRINT, "store": _NAME, "parents": _ID, "time": _NAME}
+_COMMON = {"type": _NAME, "signer": FINGERPRINT, "store": _NAME, "parents": _ID, "time": _NAME}
 _NEEDS = {
     "draft": _ABOUT_A_CARD,
     "activate": _ABOUT_A_CARD,
@@ -27,8 +27,8 @@ _NEEDS = {
     "pin": _ABOUT_A_CARD,
     "unpin": _ABOUT_A_CARD,
     "erase": _ABOUT_A_CARD,
-    "trust": {"key": _FINGERPRINT, "role": r"[a-z_]{1,32}"},
-    "revoke": {"key": _FINGERPRINT, "keeps": _ID},
+    "trust": {"key": FINGERPRINT, "role": r"[a-z_]{1,32}"},
+    "revoke": {"key": FINGERPRINT, "keeps": _ID},
     "alias": {"old": _NAME, "new": _NAME},
     "accept": {"card": _ID, "project": _NAME},
     "endorse": _IN_A_POOL,

@@ -11,7 +11,7 @@ from ome.cards.trust import Trust
 # A card in several threads takes the first of these that any thread gives it.
 PRECEDENCE = ("active", "draft", "suspended", "archived", "erased", "untrusted")
 IN_USE = ("active", "draft")
-_TEAM_TYPES = ("activate", "archive", UNKNOWN)
+TEAM_TYPES = ("activate", "archive", UNKNOWN)
 
 
 class State(NamedTuple):
@@ -31,12 +31,30 @@ def library_states(
     return _states(own, trust.counts, newer_cards)
 
 
+def erased_cards(statements: Iterable[Statement], trust: Trust) -> set[str]:
+    """Turning down a team's card says nothing of an equal one that the library had."""
+    states = library_states((s for s in statements if not is_team_rejection(s)), trust)
+    return {card for card, state in states.items() if state.status == "erased"}
+
+
+def is_team_rejection(statement: Statement) -> bool:
+    return statement.type == "archive" and isinstance(statement.fields.get("project"), str)
+
+
+def committed_states(
+    statements: Iterable[Statement], project: str, newer_cards: Collection[str] = ()
+) -> dict[str, State]:
+    """The states in a team folder for someone who trusted every signer."""
+    folder = [s for s in statements if s.store == project and s.type in TEAM_TYPES]
+    return _states(folder, lambda _: True, newer_cards)
+
+
 def team_states(
     statements: Iterable[Statement], trust: Trust, project: str, newer_cards: Collection[str] = ()
 ) -> dict[str, State]:
     """The states in a team folder, given its statements together with the library's."""
     statements = list(statements)
-    folder = [s for s in statements if s.store == project and s.type in _TEAM_TYPES]
+    folder = [s for s in statements if s.store == project and s.type in TEAM_TYPES]
     accepted = {
         s.card
         for s in statements
@@ -45,7 +63,7 @@ def team_states(
         and trust.counts(s)
     }
     # Whoever can commit to the folder could delete the card, so any archive ends an acceptance.
-    as_committed = _states(folder, lambda _: True, newer_cards)
+    as_committed = committed_states(folder, project, newer_cards)
     live = {
         card for card in accepted & as_committed.keys() if as_committed[card].status == "active"
     }

@@ -18,7 +18,10 @@ class Trust:
     def counts(self, statement: Statement) -> bool:
         signer = statement.signer
         in_team = statement.store != LIBRARY and (signer, statement.store) in self.teams
-        return (signer in self.devices or in_team) and not _void(statement, self.kept)
+        return (signer in self.devices or in_team) and not self.voids(statement)
+
+    def voids(self, statement: Statement) -> bool:
+        return _void(statement, self.kept)
 
 
 def compute_trust(statements: Iterable[Statement], me: str) -> Trust:

@@ -11,14 +11,16 @@ from ome.cli.dossier import Dossier
 from ome.cli.present import card_details, card_json, card_table, table
 from ome.cli.teach import Kind
 from ome.cli.terminal import Json, Ref, counted, emit, note, opened
+from ome.library.checkouts import TEAM_FOLDER
 from ome.library.store import open_store
 from ome.memory import browsing, searching
 from ome.memory.core import Memory
 from ome.memory.inbox import published_bytes
-from ome.memory.refs import resolve, resolve_anywhere
+from ome.memory.refs import resolve_anywhere, resolve_own_or_team
+from ome.memory.team_review import team_index
 from ome.memory.usage import pattern_uses
 from ome.privacy.inert import one_line, visible
-from ome.recall.index import LIBRARY_SOURCE, SHORT_ID, Entry
+from ome.recall.index import LIBRARY_SOURCE, SHORT_ID, TEAM_SOURCE, Entry
 
 commands = typer.Typer()
 Status = Literal["active", "draft", "archived", "untrusted", "suspended", "all"]
@@ -27,11 +29,11 @@ Status = Literal["active", "draft", "archived", "untrusted", "suspended", "all"]
 @commands.command("list")
 def list_cards(
     status: Annotated[
-        Status | None, typer.Option(help="Active unless given; for a pool, all.")
+        Status | None, typer.Option(help="Active unless given; for another source, all.")
     ] = None,
     kind: Annotated[Kind | None, typer.Option(help="Only this kind.")] = None,
     source: Annotated[
-        str, typer.Option(metavar="NAME", help="The library, or a pool.")
+        str, typer.Option(metavar="NAME", help="The library, `team`, or a pool.")
     ] = LIBRARY_SOURCE,
     as_json: Json = False,
 ) -> None:
@@ -44,9 +46,10 @@ def list_cards(
             mention_unlisted(memory, "draft", "untrusted", "suspended")
         _name_skipped_files(memory)
         document = _with_uses(memory, entries)
-    advice = (
-        'Teach one with `ome add "RULE"`' if own else "Try `ome sync`, or a lower pool.min_signers"
-    )
+    advice = {
+        LIBRARY_SOURCE: 'Teach one with `ome add "RULE"`',
+        TEAM_SOURCE: "`ome share REF` adds one",
+    }.get(source, "Try `ome sync`, or a lower pool.min_signers")
     emit(
         as_json,
         document,
@@ -78,7 +81,7 @@ def show(
     with opened() as memory:
         entry = resolve_anywhere(memory, ref)
         if not raw:
-            if entry.is_pooled:
+            if not entry.is_own:
                 dossier = Dossier.of(memory, entry)
                 emit(as_json, dossier.json(), dossier.lines())
             else:
@@ -86,7 +89,7 @@ def show(
                 uses = [f"uses      {shown['uses']}"] if entry.card.kind == "pattern" else []
                 emit(as_json, shown, [*card_details(entry), *uses])
             return
-        if entry.is_pooled:
+        if not entry.is_own:
             data = published_bytes(memory, entry)
         else:
             with open_store(memory.home) as store:
@@ -103,8 +106,10 @@ def history(ref: Ref, as_json: Json = False) -> None:
     steps: list[dict[str, Any]] = []
     rows = []
     with opened() as memory:
-        for statement, trusted in browsing.history(memory, resolve(memory, ref)):
-            entry, fields = memory.index.by_id(statement.card), statement.fields
+        chosen = resolve_own_or_team(memory, ref)
+        index = team_index(memory) if chosen.is_team else memory.index
+        for statement, trusted in browsing.history(memory, chosen):
+            entry, fields = index.by_id(statement.card), statement.fields
             said = {name: fields.get(name) for name in ("type", "reason", "time", "signer")}
             about = card_json(entry) if entry else {"id": statement.card}
             steps.append(about | said | {"statement": statement.id, "trusted": trusted})
@@ -129,3 +134,5 @@ def _with_uses(memory: Memory, entries: Sequence[Entry]) -> list[dict[str, Any]]
 def _name_skipped_files(memory: Memory) -> None:
     for problem in memory.index.problems()[:5]:
         note(f"warning: skipped {problem}; run `ome verify`")
+    for problem in team.problems()[:5] if (team := memory.team()) else ():
+        note(f"warning: skipped {TEAM_FOLDER}/{problem}")

@@ -9,6 +9,7 @@ from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
+from ome.cli.sync_checks import check_sync, check_team
 from ome.cli.terminal import Terminal, counted, opened
 from ome.errors import OmeError
 from ome.hosts.base import Host, hooks_are_disabled
@@ -46,6 +47,8 @@ def run_checks(home: Home, repair: bool, call_model: bool) -> list[Check]:
         "index": _index,
         "model": _model,
         "journal": _journal,
+        "sync": check_sync,
+        "team": check_team,
         "pools": _pools,
         "distil": partial(_distilling, call_model),
         **{host.name: partial(_host, host) for host in HOSTS.values()},

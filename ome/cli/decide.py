@@ -9,7 +9,7 @@ from ome.cli.present import card_json, name_of
 from ome.cli.terminal import Json, Ref, Yes, emit, note, opened, require_consent
 from ome.errors import OmeError
 from ome.memory import editing, inbox
-from ome.memory.refs import AWAITING_REVIEW, resolve, resolve_anywhere
+from ome.memory.refs import AWAITING_REVIEW, resolve, resolve_anywhere, resolve_own_or_team
 from ome.privacy.suspicion import suspicions
 from ome.recall.index import Entry
 
@@ -19,7 +19,7 @@ Refs = Annotated[list[str], typer.Argument(metavar="REF...", help="Id prefixes o
 
 @commands.command()
 def approve(refs: Refs, as_json: Json = False) -> None:
-    """Put drafts and pool cards to use. Also restores archived cards and earlier revisions."""
+    """Put drafts, team and pool cards to use. Also restores archived cards and revisions."""
     with opened() as memory:
         chosen = [resolve_anywhere(memory, ref, AWAITING_REVIEW) for ref in refs]
         entries = inbox.approve(memory, chosen)
@@ -47,15 +47,27 @@ def reject(refs: Refs, as_json: Json = False) -> None:
 
 
 @commands.command()
-def forget(ref: Ref, yes: Yes = False, as_json: Json = False) -> None:
-    """Archive a card. It stays in the library's history."""
+def forget(
+    ref: Ref,
+    hard: Annotated[
+        bool, typer.Option("--hard", help="Erase it and its revisions, everywhere and for good.")
+    ] = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Archive a card. It stays in the library's history, unless --hard."""
+    if hard:
+        from ome.cli.erase import erase
+
+        erase(ref, yes, as_json)
+        return
     with opened() as memory:
-        entry = resolve(memory, ref)
+        entry = resolve_own_or_team(memory, ref)
         if not entry.latest:
             advice = f"`ome history {entry.short_id}` shows the one that replaced it"
             raise OmeError("not_in_use", f"{name_of(entry)} is an earlier revision; {advice}")
         require_consent(f"archive {name_of(entry)}", yes)
-        (entry,) = editing.archive(memory, [entry], "outdated")
+        entry = inbox.retire(memory, entry)
     emit(as_json, card_json(entry), _archived_lines([entry]))
 
 
@@ -78,4 +90,9 @@ def _set_pinned(ref: str, pinned: bool, as_json: bool) -> None:
 
 
 def _archived_lines(entries: Sequence[Entry]) -> list[str]:
-    return [f"Archived {name_of(e)}; `ome approve {e.short_id}` restores it." for e in entries]
+    return [
+        f"Archived {name_of(e)} for you alone; `ome approve team:{e.short_id}` restores it."
+        if e.is_team
+        else f"Archived {name_of(e)}; `ome approve {e.short_id}` restores it."
+        for e in entries
+    ]

@@ -10,6 +10,7 @@ from ome.cards.markdown import card_diff
 from ome.cli.present import card_details, card_json, name_of, proposal_json
 from ome.cli.terminal import counted
 from ome.learn.evidence import Said, evidence_for, evidence_json, how_often
+from ome.memory.browsing import history
 from ome.memory.core import Memory
 from ome.memory.inbox import revision_of
 from ome.memory.pooled import pool_index
@@ -33,14 +34,15 @@ class Dossier(NamedTuple):
     replaces: Entry | None
     evidence: list[Said]
     proposal: Proposal | None
+    keys: list[str]  # that signed a team's card, or an untrusted one
     similar: Similar | None = None
 
     @classmethod
     def of(cls, memory: Memory, entry: Entry) -> "Dossier":
         signers = pool_index(memory, entry.source).signers(entry.id) if entry.is_pooled else []
-        proposal = next(iter(open_proposals(memory, entry.id)), None)
+        proposal = None if entry.is_team else next(iter(open_proposals(memory, entry.id)), None)
         about = revision_of(memory, entry), evidence_for(memory.journal, entry.thread), proposal
-        return cls(entry, signers, suspicions(entry.card), *about)
+        return cls(entry, signers, suspicions(entry.card), *about, _keys(memory, entry))
 
     def compared(self, memory: Memory) -> "Dossier":
         """With the card in use that is most like it. That takes too long for a whole list."""
@@ -56,6 +58,7 @@ class Dossier(NamedTuple):
     def json(self) -> dict[str, Any]:
         return card_json(self.entry) | {
             "accounts": sorted({signer.account for signer in self.signers}),
+            "keys": self.keys,
             "flags": [flag._asdict() for flag in self.flags],
             "replaces": self.replaces and self.replaces.id,
             "diff": "\n".join(self._diff()),
@@ -89,6 +92,13 @@ class Dossier(NamedTuple):
             yield f"From pool {entry.source}, with {counted(entry.signers, 'signer')}: {named}"
         elif entry.status == "untrusted":
             yield "No key that you trust has signed it."
+        for key in self.keys[:_NAMED]:
+            command = f"ome trust {key}{' --project' * entry.is_team}"
+            offer = f"; `{command}` admits all that it signs" * (entry.status == "untrusted")
+            yield f"{'Shared with the team' if entry.is_team else 'Signed'} by {key}{offer}."
+        if entry.conflict:
+            cure = f"`ome share team:{entry.short_id}`" if entry.is_team else "accepting it"
+            yield f"It was edited in two places at once; {cure} settles on this revision."
         powers = {
             "is loaded in every session": card.always,
             "is marked as binding": card.policy == "must",
@@ -100,6 +110,15 @@ class Dossier(NamedTuple):
 
     def _diff(self) -> list[str]:
         return card_diff(self.replaces.card, self.entry.card) if self.replaces else []
+
+
+def _keys(memory: Memory, entry: Entry) -> list[str]:
+    if not (entry.is_team or (entry.is_own and entry.status == "untrusted")):
+        return []
+    said = (step.statement for step in history(memory, entry))
+    return sorted(
+        {s.signer for s in said if s.card == entry.id and s.type in ("draft", "activate")}
+    )
 
 
 def quoted(texts: Iterable[str]) -> Iterator[str]:

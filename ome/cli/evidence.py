@@ -13,6 +13,7 @@ from ome.learn.scanning import context_of, scan
 from ome.learn.transcripts.reading import usual_places
 from ome.library.home import Home
 from ome.library.journal import Journal
+from ome.memory.traces import BLANK_TURN
 from ome.privacy.inert import one_line
 from ome.recall.index import SHORT_ID
 
@@ -80,8 +81,7 @@ def clear(yes: Yes = False, as_json: Json = False) -> None:
     with _journal() as journal:
         journal.rows("PRAGMA secure_delete = ON")
         with journal.transaction():
-            blank = "text = '', whole = 0, judged = 1, distilled = 1"
-            turns = len(journal.rows(f"UPDATE turns SET {blank} WHERE text != '' RETURNING 1"))
+            turns = len(journal.rows(f"UPDATE turns SET {BLANK_TURN} WHERE text != '' RETURNING 1"))
             journal.rows("DELETE FROM citations")
     emit(as_json, {"deleted": turns}, [f"Deleted {counted(turns, 'excerpt')}. Your cards stay."])
 

@@ -8,6 +8,7 @@ import typer
 from ome import __version__
 from ome.cards.sshsig import fingerprint, public_key_line
 from ome.cli.checks import UNSOUND_CURE, run_checks
+from ome.cli.remote import link_json, link_line
 from ome.cli.terminal import Json, Terminal, counted, emit, fail_with, opened
 from ome.errors import OmeError
 from ome.hosts.base import Host
@@ -16,11 +17,14 @@ from ome.hosts.registry import HOSTS
 from ome.library.clock import DAY
 from ome.library.home import Home
 from ome.library.keys import machine_key
+from ome.library.link import load_link
 from ome.memory.browsing import count_by_status
 from ome.memory.inbox import waiting
+from ome.memory.trusting import WAITING, known_keys
 from ome.memory.verifying import verify_library
 from ome.recall.model import find_model
 from ome.recall.scope import why_not_here
+from ome.team.check import check_folder
 
 commands = typer.Typer()
 _WEEK = 7 * DAY
@@ -32,7 +36,8 @@ def status(as_json: Json = False) -> None:
     with opened() as memory:
         journal, settings = memory.journal, memory.settings
         home, place, counts = memory.home, memory.place, count_by_status(memory)
-        here = sum(not why_not_here(e.card, place) for e in memory.index.entries("recallable"))
+        in_use = (entry for index in memory.indexes() for entry in index.entries("recallable"))
+        here = len({entry.id for entry in in_use if not why_not_here(entry.card, place)})
         semantic = find_model(home, memory.settings) is not None
         delivered, skipped = journal.delivery_count(time.time() - _WEEK), memory.index.problems()
         distilling = {
@@ -41,6 +46,12 @@ def status(as_json: Json = False) -> None:
             "daily_cap": settings["learn.daily_calls"],
         }
         pools, inbox = [pool.source for pool in memory.pools], len(waiting(memory))
+        link, team = load_link(home), memory.team()
+        keys = [key.fingerprint for key in known_keys(memory) if key.state == WAITING]
+        shared = team and {
+            "active": len(team.entries("status = 'active'")),
+            "waiting": len(team.waiting()),
+        }
     parts = {host.name: _installed(host, home, place.root or None) for host in HOSTS.values()}
     hosts = [name for name in parts if "hooks" in parts[name]]
     project = next(iter(place.projects), None)
@@ -54,6 +65,9 @@ def status(as_json: Json = False) -> None:
         "hosts": hosts,
         "mcp_hosts": [name for name in parts if "mcp" in parts[name]],
         "pools": pools,
+        "remote": link and link_json(link),
+        "untrusted_keys": keys,
+        "team": shared,
         "inbox": inbox,
         "distilling": distilling,
         "delivered_this_week": delivered,
@@ -69,6 +83,9 @@ def status(as_json: Json = False) -> None:
         "distilling": "{calls_today} of {daily_cap} model calls today".format(**distilling)
         if distilling["on"]
         else "off",
+        "remote": link_line(link) if link else "",
+        "keys": f"{len(keys):,} waiting for your trust; run `ome trust`" if keys else "",
+        "team": "{active:,} active, {waiting:,} waiting".format(**shared) if shared else "",
         "pools": ", ".join(pools),
         "inbox": f"{counted(inbox, 'card')}; run `ome review`" if inbox else "",
         "this week": f"{counted(delivered, 'card')} handed to an agent",
@@ -102,14 +119,24 @@ def doctor(
 
 
 @commands.command()
-def verify(as_json: Json = False) -> None:
-    """Check every card's hash and every statement's signature."""
+def verify(
+    folder: Annotated[
+        str | None, typer.Argument(metavar="[DIR]", help="A team's checkout, or its .ome-cards.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Check every card's hash and every statement's signature, in the library or in DIR."""
     with Terminal().progress("Verifying"):
-        cards, statements, problems = verify_library(Home.locate())
+        if folder is None:
+            (cards, statements, problems), notes = verify_library(Home.locate()), list[str]()
+        else:
+            cards, statements, problems, notes = check_folder(folder)
     listed = [problem._asdict() for problem in problems]
     document = {"ok": not problems, "cards": cards, "statements": statements, "problems": listed}
+    document |= {} if folder is None else {"notes": notes}
     lines = [
         *map(str, problems),
+        *(f"note: {each}" for each in notes),
         f"Sound: {counted(cards, 'card')}, {counted(statements, 'statement')}.",
     ]
     if problems:

@@ -18,7 +18,7 @@ def card_json(entry: Entry) -> dict[str, Any]:
     state = {"status": entry.status, "pinned": entry.pinned, "conflict": entry.conflict}
     about = {"id": entry.id, **state, "source": entry.source, "signers": entry.signers}
     # A stranger's unknown field could pose as one of ours, such as `error`.
-    card = entry.card._replace(extra={}) if entry.is_pooled else entry.card
+    card = entry.card if entry.is_own else entry.card._replace(extra={})
     return about | card.fields() | about
 
 
@@ -85,9 +85,9 @@ def card_details(entry: Entry) -> Iterator[str]:
 
 def _ref(entry: Entry) -> str:
     return (
-        f"{entry.source}:{one_line(entry.card.key, 40)}"
-        if entry.is_pooled
-        else one_line(entry.card.key)
+        one_line(entry.card.key)
+        if entry.is_own
+        else f"{entry.source}:{one_line(entry.card.key, 40)}"
     )
 
 

@@ -22,11 +22,11 @@ commands = typer.Typer()
 @commands.command()
 def review(
     source: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Browse this pool instead.")
+        str | None, typer.Option(metavar="NAME", help="Browse `team`, or this pool, instead.")
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Decide on drafts, on pool cards that fitted, and on what curating found."""
+    """Decide on drafts, conflicts, team and pool cards, and on what curating found."""
     with opened() as memory:
         entries = inbox.waiting(memory, source)
         if as_json:
@@ -49,7 +49,7 @@ def _go_through(memory: Memory, entries: Sequence[Entry]) -> None:
     tally, outcome = Counter[str](), ""
     for number, entry in enumerate(entries, 1):
         # An earlier answer may have settled this one too.
-        dossier = Dossier.of(memory, entry := memory.index.by_id(entry.id) or entry)
+        dossier = Dossier.of(memory, entry := inbox.as_it_is_now(memory, entry))
         if not (entry.status in ("draft", "untrusted") or entry.conflict or dossier.proposal):
             continue
         dossier = dossier.compared(memory)
@@ -78,7 +78,7 @@ def _decide(memory: Memory, dossier: Dossier) -> str:
             if outcome := _carry_out(memory, dossier, choice):
                 return outcome
         except OmeError as error:
-            if error.code not in ("credential", "invalid", "editor"):
+            if error.code not in ("credential", "invalid", "editor", "erased"):
                 raise
             note(f"error: {error}")
     return ""

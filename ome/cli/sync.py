@@ -1,5 +1,6 @@
 """`ome sync`."""
 
+import os
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any
 
@@ -7,6 +8,7 @@ import typer
 
 from ome.cards.files import Problem
 from ome.cli.present import card_json
+from ome.cli.remote import NO_REMOTE, library_lines, sync_library, warn_of_skipped
 from ome.cli.terminal import Json, counted, emit, fail_with, note, opened
 from ome.errors import OmeError
 from ome.library.database import DamagedError
@@ -15,22 +17,36 @@ from ome.memory.core import Memory
 from ome.memory.pooled import pool_index, takedown_notice, taken_down
 from ome.pool import syncing
 from ome.pool.index import PoolIndex
-from ome.privacy.inert import one_line
 
 commands = typer.Typer()
-_NAMED = 10  # skipped files
 
 
 @commands.command()
 def sync(
     pool: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this pool.")] = None,
+    library: Annotated[bool, typer.Option("--library", help="Only the library.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Push even to a remote that others can read.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
-    """Fetch what is new in your pools, and verify it."""
+    """Merge your library with its remote, and fetch what is new in your pools."""
     reports: list[dict[str, Any]] = []
     lines, faults = list[str](), list[OmeError]()
+    document: dict[str, object] = {"pools": reports}
     with opened() as memory:
-        for index in [pool_index(memory, name) for name in pool] if pool else memory.pools:
+        chosen = [pool_index(memory, name) for name in pool or ()]
+        if library or (not pool and os.path.exists(memory.home.link)):
+            try:
+                document["library"] = report = sync_library(memory, yes)
+            except DamagedError:
+                raise
+            except OmeError as fault:  # the pools still sync
+                faults.append(OmeError(fault.code, f"library: {fault}"))
+                document["library"] = {"fault": str(fault)}
+            else:
+                lines += library_lines(report)
+        for index in chosen if pool or library else memory.pools:
             try:
                 report = sync_pool(memory, index)
             except DamagedError:
@@ -41,11 +57,12 @@ def sync(
             else:
                 reports.append(report)
                 lines += synced_lines(report)
-    document: dict[str, object] = {"pools": reports}
     if faults:
         fail_with(as_json, document, lines, OmeError(faults[0].code, "\n".join(map(str, faults))))
     emit(
-        as_json, document, lines or ["You have joined no pool; `ome pool add NAME URL` joins one."]
+        as_json,
+        document,
+        lines or [NO_REMOTE, "You have joined no pool; `ome pool add NAME URL` joins one."],
     )
 
 
@@ -60,10 +77,7 @@ def after_sync(
     """Encodes what is new, warns of what is wrong, and gives the pool's report."""
     if index.without_vectors():
         memory.complete_vectors(index)
-    for problem in skipped[:_NAMED]:
-        note(f"warning: {index.source}: skipped {one_line(str(problem), 300)}")
-    if len(skipped) > _NAMED:
-        note(f"warning: and {len(skipped) - _NAMED:,} more; `ome pool list --json` names them all")
+    warn_of_skipped(index.source, skipped, "`ome pool list --json`")
     for entry in taken_down(memory, index):
         note(f"warning: {takedown_notice(index, entry)}")
     new = index.value(f"SELECT count(*) FROM cards WHERE number > ? AND {index.shown}", newest)

@@ -90,7 +90,7 @@ def add(
             card = _replacement(old.card, fields, everywhere)
             entry, similar = editing.revise(memory, old, card, draft=draft), []
         else:
-            entry = editing.add(memory, card, draft=draft)
+            entry = editing.add(memory, card, draft=draft, typed=True)
         _finish(memory, entry)
     if old and old.card.guard and not entry.card.guard:
         note(

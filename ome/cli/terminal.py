@@ -18,7 +18,7 @@ from ome.privacy.inert import visible
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
-Ref = Annotated[str, typer.Argument(metavar="REF", help="An id prefix, a key or POOL:key.")]
+Ref = Annotated[str, typer.Argument(metavar="REF", help="An id prefix, a key or SOURCE:key.")]
 _SHOW_PROGRESS_AFTER = 0.7  # seconds
 
 

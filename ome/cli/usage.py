@@ -8,9 +8,9 @@ from ome.cli.present import card_json, name_of, table
 from ome.cli.terminal import Json, Ref, counted, emit, opened
 from ome.errors import OmeError
 from ome.library.clock import timestamp
-from ome.memory import editing
 from ome.memory import feedback as verdicts
-from ome.memory.refs import resolve
+from ome.memory import inbox
+from ome.memory.refs import resolve_own_or_team
 from ome.memory.usage import Use, prompt_rates, use_by_thread
 from ome.privacy.credentials import redact
 from ome.privacy.inert import one_line
@@ -36,12 +36,12 @@ def feedback(
     if prompt and (verdict != "wrong" or not words):
         raise typer.BadParameter("--for goes with `wrong`, and needs the words of a prompt")
     with opened() as memory:
-        entry = resolve(memory, ref)
+        entry = resolve_own_or_team(memory, ref)
         if entry.status != "active":
             raise OmeError("not_in_use", f"{name_of(entry)} is {entry.status}; give an active card")
         verdicts.record(memory, entry, verdict, words)
         if verdict == "outdated":
-            (entry,) = editing.archive(memory, [entry], "outdated")
+            entry = inbox.retire(memory, entry)
         where = "in this project" if memory.place.projects else "outside projects"
     effects = {
         "helpful": "will be recalled more readily",

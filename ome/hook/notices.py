@@ -1,8 +1,9 @@
 """The lines that the user sees, and the model does not."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ome.errors import OmeError
+from ome.library.journal import Journal
 from ome.memory.core import Memory
 from ome.privacy.inert import one_line
 from ome.recall.index import Entry
@@ -18,6 +19,14 @@ def joined(notices: Iterable[str]) -> str:
     return "\n".join(filter(None, notices))
 
 
+def unheard(journal: Journal, lines: Mapping[str, str]) -> list[str]:
+    """The lines whose subjects the user has not been told of. Now they have."""
+    subjects = [subject for subject in lines if not journal.last_told(subject)]
+    for subject in subjects:
+        journal.mark_told(subject)
+    return [f"OME: {line}" for line in dict.fromkeys(map(lines.get, subjects))]
+
+
 def warn_of_left_out(memory: Memory, entries: Sequence[Entry]) -> None:
     if entries:
         advice = "shorten a rule with `ome edit`, or give it a summary"
@@ -31,4 +40,5 @@ def _keys(entries: Sequence[Entry]) -> str:
 
 
 def _name(entry: Entry) -> str:
-    return f"{entry.source}:{entry.short_id}" if entry.is_pooled else one_line(entry.card.key, 40)
+    name = entry.short_id if entry.is_pooled else one_line(entry.card.key, 40)
+    return name if entry.is_own else f"{entry.source}:{name}"

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 
+from ome.hook.notices import unheard
 from ome.library.clock import DAY
 from ome.library.journal import Journal
 from ome.memory.core import Memory
@@ -30,7 +31,4 @@ def news(memory: Memory, journal: Journal) -> list[str]:
         lines += [takedown_notice(pool, entry) for entry in taken_down(memory, pool)]
         if pool.fact("fault code") in _LASTING_FAULTS:
             lines.append(f"pool {pool.source} no longer syncs; run `ome sync` to see why")
-    unheard = [line for line in lines if not journal.last_told(line)]
-    for line in unheard:
-        journal.mark_told(line)
-    return [f"OME: {line}" for line in unheard]
+    return unheard(journal, {line: line for line in lines})

@@ -34,5 +34,5 @@ def at_end(memory: Memory, event: Event) -> Reply:
 def _still_needed(memory: Memory, event: Event) -> list[Entry]:
     """Compaction often strikes in mid-task, and no new prompt will bring that task's cards."""
     recalled = memory.journal.in_context(event.conversation, "prompt")
-    latest = map(memory.index.by_id, recalled[: memory.settings["recall.max_cards"]])
-    return not_wrong_here(memory, [entry for entry in latest if entry and entry.recallable])
+    latest = map(memory.recallable, recalled[: memory.settings["recall.max_cards"]])
+    return not_wrong_here(memory, list(filter(None, latest)))

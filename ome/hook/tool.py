@@ -24,7 +24,12 @@ _GUARDS = {
 def before_tool(memory: Memory, event: Event) -> Reply:
     if not (event.script or event.files):
         return Reply()
-    matched = guarding(memory.index, memory.place, event.folder, event.script, event.files)
+    call = memory.place, event.folder, event.script, event.files
+    matched = guarding(memory.index, *call)
+    if (team := memory.team(at_a_glance=True)) and (theirs := guarding(team, *call)):
+        from ome.memory.teamed import with_team_guards
+
+        matched = with_team_guards(memory, matched, theirs)
     if not (matched and memory.settings["guards.enabled"]):
         return Reply()
     try:

@@ -3,9 +3,12 @@
 import os
 import time
 
+from ome.errors import OmeError
+from ome.hook.notices import unheard
 from ome.hosts.event import Event
 from ome.library.clock import DAY
 from ome.library.detach import detach
+from ome.library.disk import is_older_than, replace_file
 from ome.library.journal import Journal
 from ome.memory.core import Memory
 from ome.pool.membership import joined_pools
@@ -13,7 +16,7 @@ from ome.pool.membership import joined_pools
 
 def keep_up(memory: Memory) -> list[str]:
     """Starts what is due, and returns what earlier jobs have left to tell."""
-    journal, pools = memory.journal, memory.pools
+    journal, pools, team = memory.journal, memory.pools, memory.team()
     with journal.transaction():
         _refresh_pools(memory)
         _curate_if_due(memory, journal)
@@ -22,6 +25,10 @@ def keep_up(memory: Memory) -> list[str]:
             from ome.hook.pools import news
 
             notices += news(memory, journal)
+        if os.path.exists(memory.home.link):
+            notices += unheard(journal, _sync_library(memory))
+        if team:
+            notices += unheard(journal, team.news())
     return notices
 
 
@@ -39,6 +46,21 @@ def _refresh_pools(memory: Memory) -> None:
         pool.mark_tried()
     if due:
         detach(memory.home, "sync", *(f"--pool={pool.name}" for pool in due))
+
+
+def _sync_library(memory: Memory) -> dict[str, str]:
+    """Starts a sync if one is due, and returns what the last one has to tell."""
+    from ome.library.link import load_link
+
+    try:
+        link = load_link(memory.home)
+    except OmeError as fault:
+        memory.observer.warn(fault)
+        return {}
+    if is_older_than(memory.home.last_try, memory.settings["remote.refresh_minutes"] * 60):
+        replace_file(memory.home.last_try, b"")
+        detach(memory.home, "sync", "--library")
+    return link.news() if link else {}
 
 
 def _curate_if_due(memory: Memory, journal: Journal) -> None:

@@ -53,7 +53,7 @@ def draft_correction(memory: Memory, turn: Turn, transcript: str) -> str:
             line = waits if known.status == "draft" else ""
         else:
             lesson = widened(memory, Lesson(card, [said], 1, in_own_words=True))
-            line = _drafted(save_lessons(memory, [lesson])[0][0])
+            line = "".join(_drafted(entry) for entry, _ in save_lessons(memory, [lesson]))
         mark(memory.journal, "judged", [said])  # last, so that `ome learn` makes up for a failure
     return line
 

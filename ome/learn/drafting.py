@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ome.cards.card import UNREVIEWED, Card
+from ome.cards.markdown import card_id
 from ome.cards.status import IN_USE, PRECEDENCE
 from ome.learn.evidence import Said, cite
 from ome.learn.sameness import adds_nothing
@@ -69,7 +70,10 @@ def save_lessons(memory: Memory, lessons: Sequence[Lesson]) -> list[tuple[Entry,
             if not old:
                 card = editing.with_free_key(memory, card, keys)
             keys.add(card.key)
-            new_id = change.put(card._replace(extra={UNREVIEWED: True}) if active else card)
+            marked = card._replace(extra={UNREVIEWED: True})
+            if change.erased & {card_id(card), card_id(marked)}:
+                continue
+            new_id = change.put(marked if active else card)
             thread = old.thread if old else change.new_thread()
             change.continue_thread(thread, "activate" if active else "draft", new_id)
             saved.append((new_id, thread, lesson))

@@ -9,6 +9,8 @@ from blake3 import blake3
 from ome.library.disk import read_bytes, replace_file
 from ome.library.home import Home
 
+TEAM_FOLDER = ".ome-cards"
+
 
 class Checkout(NamedTuple):
     root: str  # the worktree's top folder
@@ -39,6 +41,11 @@ def find_checkout(folder: str) -> Checkout | None:
             return Checkout(root, git_dir)
         if root == (root := os.path.dirname(root)):
             return None
+
+
+def worktree_name(root: str) -> str:
+    """A hash, so that the home holds no list of the user's paths."""
+    return blake3(os.fsencode(root)).hexdigest(16)
 
 
 def current_repo() -> str | None:

@@ -58,6 +58,13 @@ class Database:
         if (verdict := self.value("PRAGMA quick_check(1)")) != "ok":
             raise DamagedError(self.path, verdict)
 
+    def shred(self) -> None:
+        """Leave no deleted row behind, in a free page or in the write-ahead log."""
+        self.rows("VACUUM")
+        if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+            cure = "run `ome doctor --repair` when it has ended"
+            raise DatabaseError("database", f"another program is reading {self.path}; {cure}")
+
     def close(self) -> None:
         self._connection.close()
 

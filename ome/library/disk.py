@@ -1,6 +1,7 @@
 """Small files, read and replaced whole."""
 
 import os
+import time
 
 
 def read_bytes(path: str) -> bytes | None:
@@ -10,6 +11,19 @@ def read_bytes(path: str) -> bytes | None:
             return file.read()
     except FileNotFoundError:
         return None
+
+
+def is_older_than(marker: str, seconds: float) -> bool:
+    """A missing file is, and so is one from the future. With 0 seconds, none is."""
+    touched = os.path.getmtime(marker) if os.path.exists(marker) else 0
+    return 0 < seconds <= abs(time.time() - touched)
+
+
+def delete_folder(folder: str) -> None:
+    import shutil
+
+    if os.path.exists(folder):
+        shutil.rmtree(folder)
 
 
 def replace_file(path: str, data: bytes) -> None:

@@ -15,6 +15,12 @@ class Home:
         self.config = self.path("config.toml")
         self.checkouts = self.path("checkouts")
         self.pools = self.path("pools")
+        self.teams = self.path("teams")
+        self.mirror = self.path("remote")
+        self.link = self.path("remote.json")
+        self.last_try = self.path("remote.tried")
+        self.sync_lock = self.path("remote.lock")
+        self.swept = self.path("erased.txt")
         self.model = self.path("model")
         self.installs = self.path("installs.json")
         self.logs = self.path("logs")
@@ -40,8 +46,9 @@ class Home:
         """Delete only what OME made, since OME_HOME may name a folder that holds other things."""
         import shutil
 
-        folders = ("library", "keys", "pools", "checkouts", "model", "logs")
+        folders = ("library", "keys", "pools", "teams", "remote", "checkouts", "model", "logs")
         files = ("index.db", "journal.db", "config.toml", "installs.json", "last-repair")
+        syncing = ("remote.json", "remote.tried", "remote.lock", "erased.txt")
         if not os.path.exists(self.root):
             return
         if os.listdir(self.root) and not os.path.exists(self.lock):
@@ -49,7 +56,7 @@ class Home:
         for name in os.listdir(self.root):
             if name in folders and not os.path.islink(self.path(name)):
                 shutil.rmtree(self.path(name))
-            elif name.startswith(files) or name in (*folders, "lock", "learning.lock"):
+            elif name.startswith(files + syncing) or name in (*folders, "lock", "learning.lock"):
                 os.remove(self.path(name))
         if not os.listdir(self.root) and not os.path.islink(self.root):
             os.rmdir(self.root)

@@ -50,20 +50,31 @@ def tree_of(store: BaseObjectStore, commit_id: str) -> Tree:
 
 
 def build_commit(
-    store: BaseObjectStore, parent: str | None, files: Mapping[str, bytes], message: str
+    store: BaseObjectStore,
+    parent: str | None,
+    files: Mapping[str, bytes | None],
+    message: str,
+    *,
+    as_root: bool = False,
 ) -> NewCommit:
-    """A commit that adds `files`. Nothing is written."""
+    """A commit that adds `files`, or removes those that are None. Nothing is written.
+
+    `as_root` keeps the parent's files but not its history.
+    """
     new = MemoryObjectStore()
     entries: list[tuple[bytes, int | None, ObjectID | None]] = []
     for path, data in files.items():
-        new.add_object(blob := Blob.from_string(data))
-        entries.append((path.encode(), FILE_MODE, blob.id))
+        if data is None:
+            entries.append((path.encode(), None, None))
+        else:
+            new.add_object(blob := Blob.from_string(data))
+            entries.append((path.encode(), FILE_MODE, blob.id))
     overlay = OverlayObjectStore([new, store], add_store=new)
     commit = Commit()
     commit.tree = commit_tree_changes(
         overlay, tree_of(store, parent) if parent else Tree(), entries
     )
-    commit.parents = [ObjectID(parent.encode())] if parent else []
+    commit.parents = [ObjectID(parent.encode())] if parent and not as_root else []
     commit.message = f"{message}\n".encode()
     commit.author = commit.committer = _AUTHOR
     commit.author_time = commit.commit_time = int(time.time())

@@ -35,15 +35,21 @@ def own_names(home: Home, folder: str, projects: Iterable[str], account: str) ->
         known.update(ids)
         folders.append((next(iter(ids), ""), os.path.basename(checkout.root)))
     names = {name: "project" for project, name in folders if not _is_public(project)}
-    for project in sorted(known):
-        if "/" in project and not _is_public(project):
-            host, *path = project.removeprefix("remote:").split("/")
-            names |= dict.fromkeys(path, "project") | _of_domain(host)
+    names |= project_names(known)
     names |= dict.fromkeys([platform.node(), platform.node().partition(".")[0]], "host")
     for email in _values(configs, (b"user",), b"email"):
         user, _, domain = email.partition("@")
         names |= _of_domain(domain.lower()) | {user: "user", email: "email"}
     return names | dict.fromkeys(_people(configs, account), "user")
+
+
+def project_names(projects: Iterable[str]) -> dict[str, str]:
+    names: dict[str, str] = {}
+    for project in sorted(projects):
+        if "/" in project and not _is_public(project):
+            host, *path = project.removeprefix("remote:").split("/")
+            names |= dict.fromkeys(path, "project") | _of_domain(host)
+    return names
 
 
 def _people(configs: Sequence[ConfigFile], account: str) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -24,6 +24,7 @@ from ome.library.transport import exchange
 from ome.library.watchdog import Watchdog
 from ome.privacy.inert import one_line
 
+_RefUpdate = Callable[[dict[Ref, ObjectID]], dict[Ref, ObjectID]]
 _REFUSED = re.compile(r"resp 403|Permission denied|Authentication failed|Host key verification")
 
 
@@ -51,6 +52,11 @@ class Remote:
 
     def fetch_main(self, repo: Repo, known: str | None, largest_file: int) -> str:
         """Store what `main` has gained since `known`, and return its tip. No ref is moved."""
+        if tip := self.fetch_main_if_any(repo, known, largest_file):
+            return tip
+        raise OmeError("not_found", f"{self._name} has no branch main; push that first")
+
+    def fetch_main_if_any(self, repo: Repo, known: str | None, largest_file: int) -> str | None:
         have = [ObjectID(known.encode())] if known else []
         with self._naming_faults(), tempfile.TemporaryFile(dir=repo.path) as pack:
 
@@ -73,11 +79,9 @@ class Remote:
                 return client.fetch_pack(path, wants, walker, receive, **options).refs.get(MAIN)
 
             tip = exchange(self._url, self._watchdog, fetch)
-            if not tip:
-                raise OmeError("not_found", f"{self._name} has no branch main; push that first")
-            if tip not in have:
+            if tip and tip not in have:
                 add_pack(repo.object_store, pack)
-        return tip.decode()
+        return tip.decode() if tip else None
 
     def push_new_branch(self, branch: str, commit: NewCommit) -> None:
         """A branch that exists is left as it is: dulwich would force the push."""
@@ -86,18 +90,38 @@ class Remote:
         def update(refs: dict[Ref, ObjectID]) -> dict[Ref, ObjectID]:
             return {} if ref in refs else {ref: commit.id}
 
+        if refusal := self._push(ref, update, commit):
+            cure = "ask its maintainers for the right to push branches"
+            raise OmeError("refused", f"{self._name} refused {branch} ({refusal}); {cure}")
+
+    def swap_main(self, expected: str | None, commit: NewCommit) -> str | None:
+        """Move `main` only if it is still at `expected`. Returns why not, if it was not moved."""
+        overtaken = False
+
+        def update(refs: dict[Ref, ObjectID]) -> dict[Ref, ObjectID]:
+            nonlocal overtaken
+            overtaken = refs.get(MAIN, b"").decode() != (expected or "")
+            return {} if overtaken else {MAIN: commit.id}
+
+        refusal = self._push(MAIN, update, commit)
+        return "another push came first" if overtaken else refusal and one_line(refusal, 200)
+
+    def _push(self, ref: Ref, update: _RefUpdate, commit: NewCommit) -> str | None:
+        def heard_while_sending(records: Iterator[Any]) -> Iterator[Any]:
+            for record in records:
+                self._watchdog.heard()
+                yield record
+
         def push(client: GitClient, path: str) -> str | None:
             def pack(*_: object, **__: object) -> Any:
-                return pack_objects_to_data(commit.objects)
+                count, records = pack_objects_to_data(commit.objects)
+                return count, heard_while_sending(records)
 
             sent = client.send_pack(path.encode(), update, pack, self._watchdog.heard)
             return (sent.ref_status or {}).get(ref)
 
         with self._naming_faults():
-            refusal = exchange(self._url, self._watchdog, push)
-        if refusal:
-            cure = "ask its maintainers for the right to push branches"
-            raise OmeError("refused", f"{self._name} refused {branch} ({refusal}); {cure}")
+            return exchange(self._url, self._watchdog, push)
 
     @contextmanager
     def _naming_faults(self) -> Iterator[None]:

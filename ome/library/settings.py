@@ -36,6 +36,9 @@ SETTINGS = {
     "learn.daily_calls": Setting(10, "The most model calls in 24 hours.", (0, 1000)),
     "learn.auto_activate": Setting(False, "Use drafts in your own words without review."),
     "curate.days": Setting(7.0, "Days between background curations; 0 is never.", (0, 365)),
+    "remote.refresh_minutes": Setting(
+        15.0, "Minutes between syncs of the library at a session's start; 0 is never.", (0, 525600)
+    ),
     "account": Setting("", "Your name in pools, if it is not that of your GitHub token."),
     "pool.min_signers": Setting(1, "The signers that a pool card needs to be shown.", (0, 1000)),
     "pool.refresh_hours": Setting(12.0, "Hours between background syncs; 0 is never.", (0, 8760)),

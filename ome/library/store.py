@@ -3,7 +3,7 @@
 import os
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -11,10 +11,11 @@ from typing import NamedTuple
 from dulwich.diff_tree import tree_changes
 from dulwich.errors import NotGitRepository
 from dulwich.file import FileLocked
+from dulwich.object_store import iter_tree_contents
 from dulwich.objects import ObjectID, Tree
 from dulwich.repo import Repo
 
-from ome.cards.files import FOLDERS, Problem
+from ome.cards.files import FOLDERS, Problem, id_in
 from ome.errors import BusyError, OmeError
 from ome.library.home import Home
 from ome.library.lock import writing
@@ -27,6 +28,7 @@ from ome.library.objects import (
     start_history,
     tree_of,
 )
+from ome.library.pruning import RESTART, drop_all_but, pack_whole
 
 _GIT_LOCK_SECONDS = 1.0  # a lock file younger than this may be git's own
 
@@ -65,13 +67,31 @@ class Store:
                         unreadable.append(Problem(path, 1, "its git object is missing or damaged"))
         return Changes(files, unreadable, only_additions)
 
+    def blob_ids(self) -> dict[str, ObjectID]:
+        """Of every card and statement file, by path."""
+        with self._naming_damage():
+            entries = iter_tree_contents(self._repo.object_store, self._tree(self.head()).id)
+            found = {entry.path.decode(errors="replace"): entry.sha for entry in entries}
+        return {path: blob for path, blob in found.items() if id_in(path)}
+
+    def blob(self, blob_id: ObjectID) -> bytes:
+        with self._naming_damage():
+            return self._repo[blob_id].as_raw_string()
+
     def has_commit(self, commit: str) -> bool:
         return ObjectID(commit.encode()) in self._repo.object_store
 
     def commit(self, files: Mapping[str, bytes], message: str) -> None:
         """Add files in one commit. The caller holds the lock."""
+        self._past_stale_locks(lambda: self._commit(files, message))
+
+    def restart_without(self, paths: Collection[str]) -> None:
+        """Leave one commit, and no object that it does not need. The caller holds the lock."""
+        self._past_stale_locks(lambda: self._restart(paths))
+
+    def _past_stale_locks(self, write: Callable[[], None]) -> None:
         try:
-            self._commit(files, message)
+            write()
         except FileLocked as error:
             # Git's lock files outlive a killed writer. We hold the lock, so it was no one of ours.
             time.sleep(_GIT_LOCK_SECONDS)
@@ -84,14 +104,27 @@ class Store:
                 raise BusyError("busy", "git is working in the library; try again") from None
             for lock in stale:
                 lock.unlink(missing_ok=True)
-            self.commit(files, message)
+            self._past_stale_locks(write)
 
     def _commit(self, files: Mapping[str, bytes], message: str) -> None:
         head, disk = self.head(), self._repo.object_store
         with self._naming_damage():
             commit = build_commit(disk, head, files, message)
         save_objects(disk, commit.objects)
-        if not self._repo.refs.set_if_equals(MAIN, ObjectID(head.encode()), commit.id):
+        self._move_main(head, commit.id)
+
+    def _restart(self, without: Collection[str]) -> None:
+        head, disk = self.head(), self._repo.object_store
+        gone = dict.fromkeys(self.blob_ids().keys() & without)
+        with self._naming_damage():
+            root = build_commit(disk, head, gone, RESTART, as_root=True)
+            pack = pack_whole(disk, root)
+        # In this order, so that `main` names a whole history wherever a kill falls.
+        self._move_main(head, root.id)
+        drop_all_but(self._repo, pack)
+
+    def _move_main(self, old: str, new: ObjectID) -> None:
+        if not self._repo.refs.set_if_equals(MAIN, ObjectID(old.encode()), new):
             raise BusyError("busy", "git changed the library just now; try again")
 
     def _tree(self, commit_id: str) -> Tree:

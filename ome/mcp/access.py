@@ -15,7 +15,7 @@ from ome.library.observer import Observer
 from ome.memory.browsing import history
 from ome.memory.core import Memory, open_memory
 from ome.memory.healing import healing
-from ome.memory.refs import resolve
+from ome.memory.refs import resolve, resolve_own_or_team
 from ome.privacy.inert import visible
 from ome.recall.index import Entry
 
@@ -67,13 +67,16 @@ def with_memory(work: Callable[[Memory], _T]) -> _T:
 
 def is_local(memory: Memory, entry: Entry) -> bool:
     """Whether the user ever wrote or accepted it. Rejecting a stranger's card archives it too."""
+    if entry.is_team:
+        return entry.status == "active"
     return any(
         trusted and said.card == entry.id and said.type in ("draft", "activate")
         for said, trusted in history(memory, entry)
     )
 
 
-def local_card(memory: Memory, ref: str) -> Entry:
-    if not is_local(memory, entry := resolve(memory, ref)):
+def local_card(memory: Memory, ref: str, *, or_team: bool = False) -> Entry:
+    entry = resolve_own_or_team(memory, ref) if or_team else resolve(memory, ref)
+    if not is_local(memory, entry):
         raise OmeError("untrusted", "that card is untrusted; the user can read it in `ome review`")
     return entry

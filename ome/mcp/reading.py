@@ -92,7 +92,7 @@ def search(text: str, limit: Limit = 10) -> Cards:
 
 def show(ref: str) -> CardView:
     """One card, by its id or key."""
-    return CardView.of(with_memory(lambda memory: local_card(memory, ref)))
+    return CardView.of(with_memory(lambda memory: local_card(memory, ref, or_team=True)))
 
 
 def drafts() -> Drafts:

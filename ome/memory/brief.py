@@ -1,6 +1,7 @@
 """The project's brief: what is unfinished, what was decided, and the words that the user uses."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from blake3 import blake3
@@ -9,7 +10,7 @@ from ome.memory.core import Memory
 from ome.memory.feedback import not_wrong_here
 from ome.memory.tasks import Board, board
 from ome.recall.block import LESSONS, Block, binding_first, tasks_block
-from ome.recall.index import Entry, pinned_then_newest
+from ome.recall.index import Entry, Index, pinned_then_newest
 from ome.recall.scope import EVERYWHERE, audiences, why_not_here
 
 _DECISIONS, _PATTERNS, _TERMS, _BACKLOG = 8, 3, 12, 5
@@ -53,19 +54,14 @@ class Brief(NamedTuple):
 
 def always_only(memory: Memory) -> Brief:
     """For a subagent, which has been given a task of its own."""
-    always = binding_first(pinned_then_newest(_applying(memory, memory.index.always())))
+    always = binding_first(_applying(memory, Index.always))
     return Brief(Board(None, [], set()), always, [], [], [])
 
 
 def brief(memory: Memory) -> Brief:
     tasks = board(memory)
     decisions, patterns, terms = (
-        pinned_then_newest(
-            _applying(
-                memory, memory.index.entries("kind = ? AND +recallable AND NOT +always", kind)
-            )
-        )
-        for kind in ("decision", "pattern", "term")
+        _applying(memory, partial(_of_kind, kind)) for kind in ("decision", "pattern", "term")
     )
     if patterns:
         from ome.memory.usage import pattern_uses
@@ -87,8 +83,20 @@ def brief(memory: Memory) -> Brief:
     return Brief(tasks, always_only(memory).always, *lists)
 
 
-def _applying(memory: Memory, entries: Sequence[Entry]) -> list[Entry]:
-    return not_wrong_here(memory, [e for e in entries if not why_not_here(e.card, memory.place)])
+def _of_kind(kind: str, index: Index) -> list[Entry]:
+    return index.entries("kind = ? AND +recallable AND NOT +always", kind)
+
+
+def _applying(memory: Memory, select: Callable[[Index], list[Entry]]) -> list[Entry]:
+    """The pinned first, then the team's, then the newest."""
+    entries = [entry for index in memory.indexes() for entry in pinned_then_newest(select(index))]
+    here = not_wrong_here(memory, [e for e in entries if not why_not_here(e.card, memory.place)])
+    here.sort(key=lambda entry: not entry.pinned)
+    if not memory.team():
+        return here
+    from ome.memory.teamed import team_first
+
+    return list({entry.id: entry for entry in team_first(memory, here, memory.place)}.values())
 
 
 def _bearing(memory: Memory, task: Entry | None, entries: Sequence[Entry]) -> dict[str, float]:
@@ -98,8 +106,10 @@ def _bearing(memory: Memory, task: Entry | None, entries: Sequence[Entry]) -> di
     from ome.recall.words import CardWords, Prompt, Rarity
 
     wanted, rarity = Prompt(task.card.rule).terms, Rarity({}, 0)
-    words = {n: CardWords(*row) for n, row in memory.index.words(e.number for e in entries).items()}
+    stored = memory.index.words(entry.number for entry in entries if entry.is_own)
+    words = {
+        e.id: CardWords(*stored[e.number]) if e.is_own else CardWords.of(e.card) for e in entries
+    }
     return {
-        e.id: rarity.strength(words[e.number], wanted & words[e.number].weights.keys())
-        for e in entries
+        name: rarity.strength(each, wanted & each.weights.keys()) for name, each in words.items()
     }

@@ -8,8 +8,10 @@ from ome.memory.core import Memory
 from ome.memory.feedback import Feedback
 from ome.memory.pooled import as_decided, pool_index
 from ome.memory.recalling import Question
+from ome.memory.team_review import team_index
+from ome.memory.teamed import is_equivalent
 from ome.recall.entering import statements
-from ome.recall.index import LIBRARY_SOURCE, Entry, pinned_then_newest
+from ome.recall.index import LIBRARY_SOURCE, TEAM_SOURCE, Entry, pinned_then_newest
 from ome.recall.indexer import indexed_trust
 from ome.recall.network import Features
 from ome.recall.scope import why_not_here
@@ -34,6 +36,8 @@ class Explanation(NamedTuple):
 def list_cards(memory: Memory, source: str, status: str, kind: str | None) -> list[Entry]:
     if source == LIBRARY_SOURCE:
         entries = pinned_then_newest(memory.index.entries("? IN (status, 'all')", status))
+    elif source == TEAM_SOURCE:
+        entries = sorted(team_index(memory).entries(), key=lambda e: (not e.latest, e.card.key))
     else:
         entries = as_decided(memory, pool_index(memory, source).offered())
     wanted = [e for e in entries if status in (e.status, "all") and kind in (None, e.card.kind)]
@@ -47,8 +51,8 @@ def count_by_status(memory: Memory) -> dict[str, int]:
 
 def history(memory: Memory, entry: Entry) -> list[Step]:
     """Every statement of every thread that holds the card, oldest first."""
-    index = memory.index
-    trust = indexed_trust(index, index.fact("me") or "")
+    index = team_index(memory) if entry.is_team else memory.index
+    trust = indexed_trust(memory.index)
     threads = index.rows(
         "SELECT thread FROM statements WHERE card = ? AND thread != ''"
         " GROUP BY thread ORDER BY min(rowid)",
@@ -74,12 +78,19 @@ def explain(memory: Memory, text: str) -> list[Explanation]:
     features = {each.entry.id: each.features for each in question.scored + question.from_pools}
     others = index.by_numbers(index.matching(prompt.terms, _EXPLAINED))
     others += index.entries(f"number IN (SELECT number FROM cards WHERE latest LIMIT {_EXPLAINED})")
+    if team := memory.team():
+        others += team.entries(
+            f"number IN (SELECT number FROM cards WHERE latest LIMIT {_EXPLAINED})"
+        )
+    winners = [each.entry for each in question.scored if each.entry.is_team]
     for entry in {
         e.id: e for e in others if e.id not in features and e.status != "erased"
     }.values():
         reason = _why_not_recallable(entry) or why_not_here(entry.card, question.place)
         if not reason and Feedback(memory, [entry]).is_wrong(entry, prompt.terms):
             reason = "you gave it the feedback `wrong` here"
+        if not reason and entry.is_own and any(is_equivalent(entry, each) for each in winners):
+            reason = "the team's card stands in for it"
         verdicts.append(Verdict(entry, 0.0, False, reason or "it is not close to the prompt"))
     return [
         Explanation(

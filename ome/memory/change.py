@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 
 from blake3 import blake3
 
@@ -11,12 +12,14 @@ from ome.cards.files import card_path, signed_statement
 from ome.cards.markdown import write_card
 from ome.cards.statement import LIBRARY
 from ome.cards.thread import Thread
+from ome.errors import OmeError
 from ome.library.clock import timestamp
 from ome.library.keys import machine_key
 from ome.library.store import open_store
 from ome.memory.core import Memory
 from ome.privacy.refusal import refuse_credentials
 from ome.recall.entering import statements
+from ome.recall.indexer import indexed_erasures
 
 
 class Change:
@@ -31,11 +34,17 @@ class Change:
         self._heads[thread] = []
         return thread
 
-    def put(self, card: Card, as_published: bytes = b"") -> str:
+    @cached_property
+    def erased(self) -> set[str]:
+        return indexed_erasures(self._index)
+
+    def put(self, card: Card, as_published: bytes = b"", *, revive: bool = False) -> str:
         """Store a card's bytes, and return its id."""
         data = as_published or write_card(card)
         refuse_credentials(card)
         card_id = blake3(data).hexdigest()
+        if not revive and card_id in self.erased:
+            raise OmeError("erased", "you erased that card; only `ome add` brings it back")
         self.files[card_path(card_id)] = data
         return card_id
 
@@ -45,7 +54,7 @@ class Change:
         parents = self._heads[thread]
         self._heads[thread] = [self.say(kind, parents, thread=thread, card=card_id, **fields)]
 
-    def say(self, kind: str, parents: list[str], **fields: str) -> str:
+    def say(self, kind: str, parents: list[str], **fields: str | list[str]) -> str:
         """Sign a statement, and return its id."""
         common = {"type": kind, "store": LIBRARY, "parents": parents, "time": timestamp()}
         statement_id, files = signed_statement(self._key, common | fields)

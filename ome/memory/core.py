@@ -11,18 +11,20 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ome.errors import BusyError, ModelError, OmeError
-from ome.library.checkouts import find_checkout, last_sighting
+from ome.library.checkouts import TEAM_FOLDER, find_checkout, last_sighting
+from ome.library.database import DamagedError, DatabaseError
 from ome.library.disk import read_bytes
 from ome.library.home import Home
 from ome.library.journal import Journal
 from ome.library.observer import Observer
 from ome.library.settings import DEFAULTS, Settings
-from ome.recall.index import Index
+from ome.recall.index import Entry, Index
 from ome.recall.scope import Place
 
 if TYPE_CHECKING:
     from ome.pool.index import PoolIndex
     from ome.recall.encoder import Encoder
+    from ome.team.index import TeamIndex
 
 _HURRIED_SECONDS = 2.0
 LONGEST_WAIT = 20.0  # seconds; under the time that hosts give a hook
@@ -34,6 +36,8 @@ class Memory:
         self.home, self.folder, self.observer = home, folder, observer
         self.patience = _HURRIED_SECONDS if observer.hurried else 120.0
         self._open = ExitStack()
+        self._team: TeamIndex | None = None
+        self._team_is_current = False
         self.index = self._open.enter_context(closing(Index(home.index, self.patience)))
 
     def close(self) -> None:
@@ -46,6 +50,7 @@ class Memory:
 
     def refresh(self, *, afresh: bool = False) -> None:
         """Catch up with whatever the library gained, from us or from git."""
+        self._team_is_current = False
         if not afresh and self.index.fact("stamp") == self._stamp():
             return
         from ome.cards.sshsig import fingerprint
@@ -105,6 +110,40 @@ class Memory:
         indexes = open_indexes(self.home, self.settings, self.observer, self.patience)
         return [self._open.enter_context(closing(index)) for index in indexes]
 
+    def team(self, *, at_a_glance: bool = False) -> "TeamIndex | None":
+        """This worktree's team cards, if it has any. A glance misses a file edited in place."""
+        if self._team_is_current:
+            return self._team
+        if not (self.place.root and os.path.lexists(os.path.join(self.place.root, TEAM_FOLDER))):
+            return None
+        from ome.team.index import GLANCE, THOROUGH, TeamIndex
+
+        try:
+            team = self._team or TeamIndex(self.home, self.place, self.patience)
+            self._team = self._open.enter_context(closing(team))
+            if not team.is_current(self.index, GLANCE if at_a_glance else THOROUGH):
+                from ome.team.indexer import update_index
+
+                with self.observer.progress("Reading the team's cards"):
+                    update_index(team, self.index)
+        except DatabaseError as fault:
+            if isinstance(fault, DamagedError) or not self.observer.hurried:
+                raise
+            self.observer.warn(fault)  # the user's own cards must still arrive
+            self._team = None
+        self._team_is_current = True
+        return self._team
+
+    def indexes(self) -> list[Index]:
+        """Those whose active cards the user has vouched for. The team's comes first."""
+        return [*filter(None, [self.team()]), self.index]
+
+    def recallable(self, card_id: str) -> Entry | None:
+        found = (
+            e for index in self.indexes() for e in index.entries("id = ? AND recallable", card_id)
+        )
+        return next(found, None)
+
     @cached_property
     def encoder(self) -> "Encoder | None":
         """None means that recall works on words."""
@@ -124,7 +163,7 @@ class Memory:
         return encoder
 
     def complete_vectors(self, index: Index | None = None) -> bool:
-        """Encode the library's or a pool's cards that lack vectors. True if meaning can be used."""
+        """Encode the cards that lack vectors, by default the library's. True if meaning works."""
         if not self.encoder:
             return False
         index = index or self.index

@@ -14,12 +14,16 @@ from ome.recall.index import Entry
 from ome.recall.indexer import indexed_trust
 
 
-def add(memory: Memory, card: Card, *, draft: bool = False) -> Entry:
-    """Adding what is already there changes nothing, except that it activates a draft."""
+def add(memory: Memory, card: Card, *, draft: bool = False, typed: bool = False) -> Entry:
+    """Adding what is already there changes nothing, except that it activates a draft.
+
+    A draft brings back an erased card only if the user `typed` it.
+    """
     with changing(memory, "Add a card") as change:
         existing = memory.index.by_id(new_id := card_id(card))
         if not existing or existing.status not in IN_USE:
-            change.continue_thread(change.new_thread(), _verb(draft), change.put(card))
+            change.put(card, revive=typed or not draft)
+            change.continue_thread(change.new_thread(), _verb(draft), new_id)
         elif existing.status == "draft" and not draft:
             change.continue_thread(existing.thread, "activate", new_id)
     return current(memory, new_id)
@@ -128,7 +132,7 @@ def _for_each(
 def _threads_using(memory: Memory, entry: Entry) -> list[str]:
     """An equal card can be in use in several threads, though it is shown once."""
     index = memory.index
-    trust = indexed_trust(index, index.fact("me") or "")
+    trust = indexed_trust(index)
     rows = index.rows("SELECT DISTINCT thread FROM statements WHERE card = ? ORDER BY 1", entry.id)
     states = [library_states(statements(index, "thread = ?", name), trust) for (name,) in rows]
     held = [each[entry.id] for each in states if entry.id in each]
@@ -136,6 +140,8 @@ def _threads_using(memory: Memory, entry: Entry) -> list[str]:
 
 
 def _require_usable(entry: Entry) -> None:
+    if entry.status == "erased":
+        raise OmeError("erased", f"{entry.short_id} was erased; only `ome add` brings it back")
     if entry.status == "suspended":
         raise OmeError("suspended", f"a newer OME changed {entry.card.key}; upgrade to work on it")
 

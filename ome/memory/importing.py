@@ -81,7 +81,7 @@ class _Importer:
             else:
                 self.take(found)
         except OmeError as error:
-            if error.code not in ("credential", "invalid"):
+            if error.code not in ("credential", "invalid", "erased"):
                 raise
             self.result.problems.append(Problem(found.path, found.line, str(error)))
 

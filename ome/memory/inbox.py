@@ -7,18 +7,22 @@ from blake3 import blake3
 from ome.cards.card import UNREVIEWED, Card
 from ome.cards.files import card_path
 from ome.errors import OmeError
-from ome.memory import editing
+from ome.memory import editing, team_review
 from ome.memory.change import changing
 from ome.memory.core import Memory
 from ome.memory.pooled import as_decided, new_to_user, once_each, pool_index
 from ome.memory.proposals import dismiss, open_proposals
 from ome.pool.index import by_signers
 from ome.pool.mirror import open_mirror
-from ome.recall.index import AMONG, LIBRARY_SOURCE, Entry, listed
+from ome.recall.entering import statements
+from ome.recall.index import AMONG, LIBRARY_SOURCE, TEAM_SOURCE, Entry, listed
+from ome.team.folder import read_file
 
 
 def waiting(memory: Memory, source: str | None = None) -> list[Entry]:
-    """The inbox, or with a pool's name every card of it that is new to the user."""
+    """The inbox, or with a source's name every card of it that is new to the user."""
+    if source == TEAM_SOURCE:
+        return team_review.team_index(memory).waiting()
     if source not in (None, LIBRARY_SOURCE):
         return new_to_user(memory, pool_index(memory, source or "").offered())
     own = memory.index.entries("status IN ('draft', 'untrusted') OR conflict")
@@ -27,29 +31,47 @@ def waiting(memory: Memory, source: str | None = None) -> list[Entry]:
         return own
     suggested = listed(memory.journal.suggested())
     fitting = [e for p in memory.pools for e in p.entries(f"id {AMONG} AND {p.shown}", suggested)]
-    return once_each(own + new_to_user(memory, by_signers(fitting)))
+    shared = team.waiting() if (team := memory.team()) else []
+    return once_each(own + shared + new_to_user(memory, by_signers(fitting)))
+
+
+def as_it_is_now(memory: Memory, entry: Entry) -> Entry:
+    index = team_review.team_index(memory) if entry.is_team else memory.index
+    return index.by_id(entry.id) or entry
 
 
 def revision_of(memory: Memory, entry: Entry) -> Entry | None:
     """The card in use that accepting this one would replace."""
     if not entry.thread:
         return None
-    in_thread = "id IN (SELECT card FROM statements WHERE thread = ?) AND +status = 'active'"
-    others = memory.index.entries(f"{in_thread} AND id != ?", entry.thread, entry.id)
+    index = team_review.team_index(memory) if entry.is_team else memory.index
+    in_thread = "id IN (SELECT card FROM statements WHERE thread = ?) AND id != ?"
+    others = index.entries(f"{in_thread} AND +status = 'active'", entry.thread, entry.id)
+    if entry.is_team and not others:  # a revision has ended the acceptance of the one before
+        said = statements(index, "card = ? AND +type = 'activate'", entry.id)
+        followed = listed(parent for each in said for parent in each.parents)
+        earlier = f"id IN (SELECT card FROM statements WHERE id {AMONG}) AND id != ?"
+        others = index.entries(earlier, followed, entry.id)
     return next(iter(others), None)
 
 
 def approve(memory: Memory, entries: Sequence[Entry]) -> list[Entry]:
     """A pool's card is copied byte for byte, so nothing that happens there later alters it."""
+    shared, entries = [e for e in entries if e.is_team], [e for e in entries if not e.is_team]
+    accepted = team_review.accept(memory, shared) if shared else []
     with changing(memory, "Accept from a pool") as change:
         for entry in _not_in_library(memory, entries):
             copied = change.put(entry.card, published_bytes(memory, entry))
             change.continue_thread(change.new_thread(), "activate", copied)
     dismiss(memory, entries)  # approving a card that is in use means keeping it
-    return [_vouched_for(memory, entry) for entry in editing.approve(memory, entries)]
+    return [_vouched_for(memory, entry) for entry in editing.approve(memory, entries)] + accepted
 
 
 def approve_edited(memory: Memory, entry: Entry, card: Card) -> Entry:
+    if entry.is_team:  # the edit is the user's own card, and the team's would win over it
+        own = editing.add(memory, editing.as_revision(entry.card, card))
+        team_review.reject(memory, [entry])
+        return own
     if memory.index.by_id(entry.id):
         return editing.revise(memory, entry, card)
     with changing(memory, "Accept from a pool, edited") as change:
@@ -61,16 +83,27 @@ def approve_edited(memory: Memory, entry: Entry, card: Card) -> Entry:
 
 def reject(memory: Memory, entries: Sequence[Entry]) -> list[Entry]:
     """Of a pool's card only the id is recorded, so its text never enters the library."""
+    shared, entries = [e for e in entries if e.is_team], [e for e in entries if not e.is_team]
+    rejected = team_review.reject(memory, shared) if shared else []
     with changing(memory, "Reject from a pool") as change:
         strangers = _not_in_library(memory, entries)
         for entry in as_decided(memory, strangers):
             if entry.status == "untrusted":
                 change.continue_thread(change.new_thread(), "archive", entry.id, reason="rejected")
     own = editing.archive(memory, [e for e in entries if memory.index.by_id(e.id)], "rejected")
-    return own + as_decided(memory, strangers)
+    return own + rejected + as_decided(memory, strangers)
+
+
+def retire(memory: Memory, entry: Entry) -> Entry:
+    """A team's card stays in use for the others."""
+    if entry.is_team:
+        return team_review.reject(memory, [entry])[0]
+    return editing.archive(memory, [entry], "outdated")[0]
 
 
 def published_bytes(memory: Memory, entry: Entry) -> bytes:
+    if entry.is_team:
+        return read_file(team_review.team_index(memory).folder, card_path(entry.id))
     with open_mirror(pool_index(memory, entry.source).pool) as mirror:
         data = mirror.card_bytes(entry.id)
     if data is None or blake3(data).hexdigest() != entry.id:

@@ -24,7 +24,7 @@ def as_decided(memory: Memory, entries: Sequence[Entry]) -> list[Entry]:
     named = memory.index.rows(f"SELECT card, 'archived' FROM statements WHERE card {AMONG}", ids)
     kept = memory.index.rows(f"SELECT id, status FROM cards WHERE id {AMONG}", ids)
     statuses = dict(named) | dict(kept)
-    return [entry._replace(status=statuses.get(entry.id, entry.status)) for entry in entries]
+    return [e if e.is_team else e._replace(status=statuses.get(e.id, e.status)) for e in entries]
 
 
 def new_to_user(memory: Memory, entries: Sequence[Entry]) -> list[Entry]:

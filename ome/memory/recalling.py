@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ome.memory.core import Memory
 from ome.memory.feedback import Feedback
 from ome.recall.block import LESSONS, Block, UntrustedBlock
-from ome.recall.index import Entry
+from ome.recall.index import Entry, Index
 from ome.recall.ranking import Scored, rank
 from ome.recall.scope import Place, why_not_here
 from ome.recall.selection import Selection, Verdict, select
@@ -68,19 +68,16 @@ class Question:
 
     @cached_property
     def scored(self) -> list[Scored]:
-        """The user's own cards, best first."""
-        ranked, named = [], self._terms_named()
-        if self.prompt.terms and self.memory.index.recallable_count():
-            ranked = rank(self.memory.index, self.prompt, self.meaning, self.place)
-        ranked = [each for each in ranked if each.entry not in named]
-        ranked += [Scored(entry, _TERM_SCORE, {"trigger_said": 1}) for entry in named]
+        """The cards that the user has vouched for, their team's included, best first."""
+        ranked = [each for index in self.memory.indexes() for each in self._ranked(index)]
         feedback = Feedback(self.memory, [each.entry for each in ranked])
         heeded = [
             each._replace(score=feedback.raised(each.entry, each.score))
             for each in ranked
             if not feedback.is_wrong(each.entry, self.prompt.terms)
         ]
-        return sorted(heeded, key=lambda each: -each.score)
+        heeded.sort(key=lambda each: -each.score)
+        return self._team_first(heeded) if self.memory.team() else heeded
 
     @cached_property
     def from_pools(self) -> list[Scored]:
@@ -108,9 +105,28 @@ class Question:
         unreviewed = select(self.prompt, eligible, UntrustedBlock(room), few, seen)
         return Answer(own, unreviewed, [each.entry for each in self.from_pools[:_MAX_POOL_CARDS]])
 
-    def _terms_named(self) -> list[Entry]:
-        index, said = self.memory.index, self.prompt.text.casefold()
-        names = index.term_names()
+    def _ranked(self, index: Index) -> list[Scored]:
+        ranked, named = [], self._terms_named(index)
+        if self.prompt.terms and index.recallable_count():
+            is_encoded = self.meaning and (
+                index is self.memory.index or self.memory.complete_vectors(index)
+            )
+            ranked = rank(index, self.prompt, self.meaning if is_encoded else None, self.place)
+        ranked = [each for each in ranked if each.entry not in named]
+        return ranked + [Scored(entry, _TERM_SCORE, {"trigger_said": 1}) for entry in named]
+
+    def _team_first(self, scored: list[Scored]) -> list[Scored]:
+        """A card that stands in for another takes the better of their scores."""
+        from ome.memory.teamed import team_first
+
+        winners = team_first(self.memory, [each.entry for each in scored], self.place)
+        best: dict[str, Scored] = {}
+        for each, winner in zip(scored, winners, strict=True):
+            best.setdefault(winner.id, each._replace(entry=winner))
+        return list(best.values())
+
+    def _terms_named(self, index: Index) -> list[Entry]:
+        names, said = index.term_names(), self.prompt.text.casefold()
 
         def is_there(name: str) -> bool:
             # A name such as IT or US is an everyday word in small letters.

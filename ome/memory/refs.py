@@ -8,7 +8,7 @@ from ome.errors import OmeError
 from ome.memory.core import Memory
 from ome.memory.pooled import as_decided, once_each
 from ome.pool.index import PoolIndex, by_signers
-from ome.recall.index import LIBRARY_SOURCE, Entry
+from ome.recall.index import LIBRARY_SOURCE, TEAM_SOURCE, Entry, Index
 from ome.recall.scope import EVERYWHERE, audiences
 
 # Revisions share a key, so a command says which statuses it would rather have.
@@ -20,10 +20,18 @@ _ID_PREFIX = "id BETWEEN ?1 AND ?1 || 'g'"
 def resolve(memory: Memory, ref: str, prefer: Sequence[Sequence[str]] = ACTIVE_FIRST) -> Entry:
     """A card of the library."""
     entry = resolve_anywhere(memory, ref, prefer)
+    if entry.is_team:
+        cure = "to change it for all, `ome add` your version under its key and `ome share` that"
+        raise OmeError("not_in_library", f"{ref!r} is the team's card; {cure}")
     if own := memory.index.by_id(entry.id):
         return own
     cure = f"`ome approve {entry.short_id}` copies it to your library"
     raise OmeError("not_in_library", f"{ref!r} is in pool {entry.source}; {cure}")
+
+
+def resolve_own_or_team(memory: Memory, ref: str) -> Entry:
+    entry = resolve_anywhere(memory, ref)
+    return entry if entry.is_team else resolve(memory, ref)
 
 
 def resolve_anywhere(
@@ -39,6 +47,10 @@ def resolve_anywhere(
     found = _best_by_key(memory, keyed, prefer)
     if _is_id_prefix(ref):
         found += index.entries(f"{_ID_PREFIX} AND status != 'erased'", ref.lower())
+    if not found and (team := memory.team()):
+        found = _in_team(
+            team, rest if source == TEAM_SOURCE else ref, prefer, source == TEAM_SOURCE
+        )
     if not found:
         for pool in memory.pools:
             if source.lower() == pool.source.lower():
@@ -65,6 +77,16 @@ def in_pool(pool: PoolIndex, key_or_id: str) -> list[Entry]:
     by_id = pool.listed_where(_ID_PREFIX, key_or_id.lower()) if _is_id_prefix(key_or_id) else []
     shown = pool.entries(f"key = ? AND {pool.shown}", key_or_id)
     return by_id or shown or pool.listed_where("key = ?", key_or_id)
+
+
+def _in_team(team: Index, ref: str, prefer: Sequence[Sequence[str]], is_named: bool) -> list[Entry]:
+    """A key that looks like an id needs `team:`, or it could take the place of a pool's card."""
+    if _is_id_prefix(ref) and ((by_id := team.entries(_ID_PREFIX, ref.lower())) or not is_named):
+        return by_id
+    keyed = team.entries("key = ?", ref)
+    latest = [entry for entry in keyed if entry.latest]
+    preferred = ([entry for entry in latest if entry.status in statuses] for statuses in prefer)
+    return next(filter(None, preferred), latest or keyed)
 
 
 def only(entries: Sequence[Entry], ref: str) -> Entry:

@@ -1,4 +1,4 @@
-"""Searching the library and the pools."""
+"""Searching the library, the team's cards and the pools."""
 
 from typing import NamedTuple
 
@@ -23,14 +23,16 @@ def search(memory: Memory, text: str, limit: int, *, with_pools: bool = True) ->
     """Cards of any status, project and source, best first."""
     question = Question(memory, text)
     prompt, pools = question.prompt, memory.pools if with_pools else []
-    own = sorted(_hits(memory.index, prompt, limit), key=lambda hit: hit.entry.status != "active")
+    own = [hit for index in memory.indexes()[::-1] for hit in _hits(index, prompt, limit)]
+    own.sort(key=lambda hit: hit.entry.status != "active")
     pooled = [hit for pool in pools for hit in _hits(pool, prompt, limit)]
     pooled.sort(key=lambda hit: -hit.strength * (1 + _SIGNER_BOOST * _saturated(hit.entry.signers)))
     # Having more of the words beats everything else, and the user's own cards win a tie.
     found = [hit.entry for hit in sorted(own + pooled, key=lambda hit: -hit.shared_words)]
     if not own and (literal := prompt.text.strip()):
         in_pools = [] if pooled else [e for p in pools for e in _containing(p, literal)]
-        found = _containing(memory.index, literal) + found + in_pools
+        nearby = [e for index in memory.indexes()[::-1] for e in _containing(index, literal)]
+        found = nearby + found + in_pools
     if prompt.terms and len(found) < limit and not foreign_share(text):
         found += _close_in_meaning(memory, question, limit)
     return [e for e in as_decided(memory, once_each(found)) if e.status != "erased"][:limit]

@@ -31,6 +31,8 @@ class Offer(NamedTuple):
 def require_shareable(memory: Memory, entry: Entry) -> None:
     if why := why_not_shared(entry.card):
         raise OmeError("not_shareable", f"that card is never shared, because {why}; choose another")
+    if entry.is_team:
+        raise OmeError("not_shareable", "that card is the team's; offer one from your own library")
     if entry.status != "active" and not entry.is_pooled:
         cure = f"`ome approve {entry.short_id}` puts it to use first"
         raise OmeError("not_in_use", f"that card's status is {entry.status}; {cure}")

@@ -3,8 +3,7 @@
 import os
 from typing import NamedTuple
 
-from blake3 import blake3
-
+from ome.library.checkouts import worktree_name
 from ome.memory.core import Memory
 from ome.recall.index import Entry
 from ome.recall.scope import EVERYWHERE, audiences
@@ -40,4 +39,4 @@ def work_on(memory: Memory, task: Entry) -> None:
 
 
 def _worktree(memory: Memory) -> str:
-    return blake3(os.fsencode(memory.place.root)).hexdigest(16)
+    return worktree_name(memory.place.root)

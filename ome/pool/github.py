@@ -80,6 +80,15 @@ class GitHub:
             user = self._api.get_user(login) if login else self._api.get_user()
             return Account(user.login, user.id, (datetime.now(UTC) - user.created_at).days)
 
+    def is_public(self, name: str) -> bool:
+        with _naming_faults(f"say whether {name} is public"):
+            try:
+                return not self._api.get_repo(name).private
+            except GithubException as error:
+                if error.status != 404:  # which is all that strangers learn of a private repo
+                    raise
+                return False
+
     def signing_keys(self, login: str) -> list[str]:
         """No keys, for an account that does not exist."""
         keys: list[str] = []

@@ -29,8 +29,8 @@ class Difference(NamedTuple):
 
 
 class History:
-    def __init__(self, repo: Repo) -> None:
-        self._store = repo.object_store
+    def __init__(self, repo: Repo, largest_file: int = MAX_FILE_BYTES) -> None:
+        self._store, self._largest_file = repo.object_store, largest_file
         self._roots: dict[str, Node] = {}
         self._trees: dict[ObjectID, dict[bytes, Node]] = {}
         self._oversized: set[ObjectID] = set()
@@ -43,12 +43,13 @@ class History:
             raise ValueError(f"{commit_id} is not a commit")
         return [parent.decode() for parent in commit.parents]
 
-    def ancestry(self, *tips: str) -> Iterator[str]:
+    def ancestry(self, *tips: str, until: str | None = None) -> Iterator[str]:
         """Nearest first, by parents alone: dulwich's own walks trust commit times."""
         queue, seen = list(tips), set(tips)
         for commit in queue:
             yield commit
-            unseen = [parent for parent in self.parents(commit) if parent not in seen]
+            parents = [] if commit == until else self.parents(commit)
+            unseen = [parent for parent in parents if parent not in seen]
             seen.update(unseen)
             queue += unseen
 
@@ -74,17 +75,17 @@ class History:
         # Fetching asks the server to keep large files back, so an absent one is such a file.
         if node.id not in self._oversized and node.id in self._store:
             kind, data = self._store.get_raw(node.id)
-            if kind == Blob.type_num and len(data) <= MAX_FILE_BYTES:
+            if kind == Blob.type_num and len(data) <= self._largest_file:
                 return data
         self._oversized.add(node.id)
-        raise FormatError(f"too large: a pool's files hold at most {MAX_FILE_BYTES // 1024} KiB")
+        raise FormatError(f"too large: a file there holds at most {self._largest_file >> 10:,} KiB")
 
     def differences(self, old: str | None, new: str) -> Iterator[Difference]:
         visits = count(1)
 
         def compare(path: list[bytes], nodes: list[Node | None]) -> Iterator[Difference]:
             if next(visits) > MAX_FILES:
-                limit = f"over {MAX_FILES:,} of the pool's files changed, which is the limit"
+                limit = f"over {MAX_FILES:,} of the remote's files changed, which is the limit"
                 raise OmeError("too_large", f"{limit}; tell its maintainers")
             opens = [len(path) < _DEPTH and bool(self._children(node)) for node in nodes]
             leaves = [None if opened else node for node, opened in zip(nodes, opens, strict=True)]

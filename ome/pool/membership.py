@@ -3,11 +3,10 @@
 import json
 import os
 import re
-import time
 from typing import NamedTuple
 
 from ome.errors import OmeError
-from ome.library.disk import read_bytes, replace_file
+from ome.library.disk import is_older_than, read_bytes, replace_file
 from ome.library.home import Home
 
 _NAME = r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}"
@@ -44,9 +43,7 @@ class Pool(NamedTuple):
         return (read_bytes(self.path("refs", "heads", "main")) or b"").decode("latin-1").strip()
 
     def is_due(self, hours: float) -> bool:
-        marker = self.path("last-try")
-        tried = os.path.getmtime(marker) if os.path.exists(marker) else 0
-        return 0 < hours * 3600 <= abs(time.time() - tried)
+        return is_older_than(self.path("last-try"), hours * 3600)
 
     def mark_tried(self) -> None:
         replace_file(self.path("last-try"), b"")

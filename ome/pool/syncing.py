@@ -1,7 +1,6 @@
 """Joining, syncing and leaving a pool. The mirror moves only to a commit that has verified."""
 
 import os
-import shutil
 from contextlib import closing
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from dulwich.objects import ObjectID
 from ome.cards.files import Problem
 from ome.errors import OmeError
 from ome.library.clock import timestamp
+from ome.library.disk import delete_folder
 from ome.library.objects import MAIN, create_repo
 from ome.library.observer import Observer
 from ome.library.remote import Remote, shown_url
@@ -27,19 +27,19 @@ def copy_afresh(
     """Built aside, so that a failure leaves what was there. Returns the files skipped."""
     fresh = pool._replace(folder=pool.beside("new"))
     with locked(pool):
-        _delete(fresh.folder)
+        delete_folder(fresh.folder)
         os.mkdir(fresh.folder)
         try:
             create_repo(fresh.folder).close()
             with closing(PoolIndex(fresh, 0)) as index:
                 skipped = _advance(index, origin, settings, observer, first=True)
-            _delete(pool.beside("old"))
+            delete_folder(pool.beside("old"))
             if os.path.exists(pool.folder):
                 os.rename(pool.folder, pool.beside("old"))
             os.rename(fresh.folder, pool.folder)
         finally:
-            _delete(fresh.folder)
-        _delete(pool.beside("old"))
+            delete_folder(fresh.folder)
+        delete_folder(pool.beside("old"))
     return skipped
 
 
@@ -60,9 +60,9 @@ def sync(index: PoolIndex, settings: Settings, observer: Observer) -> list[Probl
 
 def remove(pool: Pool) -> None:
     with locked(pool):
-        _delete(pool.beside("old"))
+        delete_folder(pool.beside("old"))
         os.rename(pool.folder, pool.beside("old"))  # at once, so a hook never sees half a pool
-        _delete(pool.beside("old"))
+        delete_folder(pool.beside("old"))
 
 
 def _advance(
@@ -91,8 +91,3 @@ def _advance(
     index.rows("DELETE FROM facts WHERE name LIKE 'fault%'")
     index.set_fact("synced", timestamp())
     return problems
-
-
-def _delete(folder: str) -> None:
-    if os.path.exists(folder):
-        shutil.rmtree(folder)

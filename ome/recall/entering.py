@@ -43,6 +43,16 @@ def drop_cards(index: Index, gone: Sequence[Entry]) -> None:
         index.rows(f"DELETE FROM {table} WHERE {column} {AMONG}", numbers)
 
 
+def shred_dropped(index: Index) -> None:
+    """The words of a dropped card stay in the full-text table, which can only be made afresh."""
+    with index.transaction():
+        index.rows("DELETE FROM term_counts WHERE cards <= 0")
+        index.rows("INSERT INTO terms (terms) VALUES ('delete-all')")
+        for number, key, words in index.rows("SELECT number, key, words FROM cards"):
+            _insert_terms(index, number, key, CardWords(*json.loads(words)))
+    index.shred()
+
+
 def set_recallable(index: Index, entries: Iterable[Entry], in_use: Callable[[Entry], bool]) -> None:
     changed: dict[bool, list[Entry]] = {True: [], False: []}
     for entry in entries:
@@ -56,14 +66,18 @@ def set_recallable(index: Index, entries: Iterable[Entry], in_use: Callable[[Ent
 def _insert_card(index: Index, card_id: str, card: Card) -> None:
     words = CardWords.of(card)
     row = card_id, card.key, card.kind, card.always, json.dumps(card), json.dumps(words)
-    index.rows(
-        "INSERT INTO cards (id, key, kind, always, content, words) VALUES (?, ?, ?, ?, ?, ?)", *row
-    )
+    columns = "cards (id, key, kind, always, content, words)"
+    number = index.value(f"INSERT INTO {columns} VALUES (?, ?, ?, ?, ?, ?) RETURNING number", *row)
+    _insert_terms(index, number, card.key, words)
+
+
+def _insert_terms(index: Index, number: int, key: str, words: CardWords) -> None:
     strong = [term for term, weight in words.weights.items() if weight > 1]
     plain = [term for term, weight in words.weights.items() if weight == 1]
-    plain += [term for term in terms(card.key) if term not in words.weights]
+    plain += [term for term in terms(key) if term not in words.weights]
     index.rows(
-        "INSERT INTO terms (rowid, strong, plain) VALUES (last_insert_rowid(), ?, ?)",
+        "INSERT INTO terms (rowid, strong, plain) VALUES (?, ?, ?)",
+        number,
         " ".join(strong),
         " ".join(plain),
     )

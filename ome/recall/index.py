@@ -37,7 +37,7 @@ CREATE TABLE vectors (
     card INTEGER PRIMARY KEY, occasion BLOB, facets BLOB, exceptions BLOB, pieces BLOB,
     piece_weights BLOB)
 """
-LIBRARY_SOURCE = "library"
+LIBRARY_SOURCE, TEAM_SOURCE = "library", "team"
 SHORT_ID = 10  # digits
 AMONG = "IN (SELECT value FROM json_each(?))"
 
@@ -53,7 +53,7 @@ class Entry(NamedTuple):
     recallable: bool
     signers: int
     card: Card
-    source: str  # the library, or a pool's name
+    source: str  # the library, the team, or a pool's name
 
     @property
     def short_id(self) -> str:
@@ -61,7 +61,15 @@ class Entry(NamedTuple):
 
     @property
     def is_pooled(self) -> bool:
-        return self.source != LIBRARY_SOURCE
+        return self.source not in (LIBRARY_SOURCE, TEAM_SOURCE)
+
+    @property
+    def is_team(self) -> bool:
+        return self.source == TEAM_SOURCE
+
+    @property
+    def is_own(self) -> bool:
+        return self.source == LIBRARY_SOURCE
 
     @property
     def is_binding(self) -> bool:

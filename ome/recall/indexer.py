@@ -1,10 +1,10 @@
 """Bringing the index up to the library's head. Only verified files get in."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ome.cards.files import Verified, card_path, missing_cards, verify_files
-from ome.cards.statement import LIBRARY
-from ome.cards.status import State, library_states
+from ome.cards.statement import LIBRARY, Statement
+from ome.cards.status import State, erased_cards, library_states
 from ome.cards.trust import Trust, compute_trust
 from ome.library.store import Store
 from ome.recall.entering import (
@@ -44,8 +44,28 @@ def update_index(index: Index, store: Store, me: str, *, afresh: bool = False) -
         index.set_fact("me", me)
 
 
-def indexed_trust(index: Index, me: str) -> Trust:
-    return compute_trust(statements(index, "type IN ('trust', 'revoke')"), me)
+def indexed_trust(index: Index, me: str = "") -> Trust:
+    grants = statements(index, "type IN ('trust', 'revoke')")
+    return compute_trust(grants, me or index.fact("me") or "")
+
+
+def indexed_erasures(index: Index, arriving: Sequence[Statement] = ()) -> set[str]:
+    """The ids of the erased cards, or of those that would be once more statements are in."""
+    threads = [each.thread for each in [*statements(index, "type = 'erase'"), *arriving]]
+    if not threads:
+        return set()
+    cards = f"SELECT card FROM statements WHERE thread != '' AND thread {AMONG}"
+    naming = (
+        f"SELECT thread FROM statements WHERE thread != '' AND (card IN ({cards}) OR card {AMONG})"
+    )
+    known = statements(
+        index,
+        f"type IN ('trust', 'revoke') OR thread IN ({naming})",
+        listed(threads),
+        listed(each.card for each in arriving),
+    )
+    together = [*known, *arriving]
+    return erased_cards(together, compute_trust(together, index.fact("me") or ""))
 
 
 def _verified(store: Store, since: str | None, head: str) -> tuple[Verified, bool]:

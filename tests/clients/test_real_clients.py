@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import RELATED, UNRELATED, UV_CARD, UV_RULE, need
+from tests.support import RELATED, UNRELATED, UV_CARD, UV_RULE, Machine, need
+from tests.sync.fleet import sync
 
 HERE = Path(__file__).parent
 BINARIES = {
@@ -113,6 +114,18 @@ def test_a_correction_is_distilled_by_the_real_client_and_reaches_the_next_conve
     assert ome.json("review")[0]["evidence"][0]["text"] == correction
     ome.run("approve", "use-uv")
     assert rule in client.ask(RELATED)[0]
+
+
+def test_a_card_taught_on_one_home_reaches_claude_code_on_another(fleet):
+    laptop, desk = fleet.machine("laptop"), fleet.machine("desk")
+    for machine in (laptop, desk):
+        machine.repo()
+    client = Client(desk, "claude")
+    Machine.run(desk, "init", "--host", "claude", "--no-model", "--yes")
+    laptop.add(*UV_CARD)
+    (unknown,) = sync(laptop, desk)["untrusted_keys"]
+    desk.run(*unknown["command"].split()[1:], "--yes")
+    assert UV_RULE in client.ask(RELATED)[0]
 
 
 def test_after_uninstall_the_model_gets_nothing(ome, client):

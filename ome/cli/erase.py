@@ -1,0 +1,52 @@
+"""`ome forget --hard`."""
+
+import os
+
+from ome.cli.present import card_json, name_of
+from ome.cli.terminal import counted, emit, interactive, note, opened, require_consent
+from ome.errors import OmeError
+from ome.library.checkouts import TEAM_FOLDER
+from ome.memory import erasing
+from ome.memory.refs import resolve_own_or_team
+from ome.privacy.inert import one_line
+
+_OUT_OF_REACH = [
+    "your agents' transcripts, exports and backups",
+    f"copies in a pool or a team's {TEAM_FOLDER}",
+    "a machine that never syncs again, or does not trust this one",
+    "what a git server keeps until it prunes, and other clones of the remote",
+]
+
+
+def erase(ref: str, yes: bool, as_json: bool) -> None:
+    with opened() as memory:
+        erasing.sweep(memory)  # so that running this again after a kill finishes the work
+        entry = resolve_own_or_team(memory, ref)
+        if entry.is_team:
+            cure = f"`ome unshare team:{entry.short_id}` retires it, and git keeps its history"
+            raise OmeError("not_in_library", f"{ref!r} is the team's card; {cure}")
+        going = erasing.plan(memory, entry).going
+        for each in going if interactive() and not yes else ():
+            note(f"  {each.short_id}  {each.status:<9} {one_line(each.card.rule, 70)}")
+        others = f" and {counted(len(going) - 1, 'other revision')}" * (len(going) > 1)
+        require_consent(f"erase {name_of(entry)}{others} for good, on all your machines", yes)
+        erasure, home = erasing.erase(memory, entry), memory.home
+    set_aside = f"{home.journal}.damaged"
+    unreached = _OUT_OF_REACH + [set_aside] * os.path.exists(set_aside)
+    lines = [f"Erased {name_of(entry)}{others} from this machine."]
+    lines += [
+        f"The revision {each.short_id} stays, as another card has it too; erase that by its id."
+        for each in erasure.staying
+    ]
+    if os.path.exists(home.link):
+        lines.append(
+            "`ome sync` erases it from the remote, then from each machine at its next sync."
+        )
+    lines += ["It cannot reach:", *(f"  {place}" for place in unreached)]
+    lines.append("If it held a secret, change that secret.")
+    document = card_json(entry._replace(status="erased", pinned=False, conflict=False)) | {
+        "erased": [each.id for each in erasure.going],
+        "kept": [each.id for each in erasure.staying],
+        "out_of_reach": unreached,
+    }
+    emit(as_json, document, lines)

@@ -1,0 +1,142 @@
+"""`ome remote`, and what `ome sync` says of the library."""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any
+
+import typer
+
+from ome.cards.files import Problem
+from ome.cli.terminal import Json, Yes, counted, emit, interactive, note, opened, require_consent
+from ome.library.detach import in_background
+from ome.library.home import Home
+from ome.library.link import Link, load_link
+from ome.library.remote import shown_url
+from ome.memory.core import Memory
+from ome.memory.trusting import WAITING, known_keys
+from ome.privacy.inert import one_line
+from ome.sync import syncing
+from ome.sync.exposure import Consent
+
+commands = typer.Typer(name="remote", help="Choose the git remote that your library syncs with.")
+NO_REMOTE = "The library has no remote; `ome remote set URL` names one."
+_NAMED = 10  # skipped files, and keys
+
+
+@commands.callback(invoke_without_command=True)
+def remote(context: typer.Context, as_json: Json = False) -> None:
+    if context.invoked_subcommand is None:
+        link = load_link(Home.locate())
+        emit(as_json, link_json(link), [link_line(link) if link else NO_REMOTE])
+    elif as_json:
+        raise typer.BadParameter(f"put --json after `{context.invoked_subcommand}`")
+
+
+@commands.command("set")
+def set_remote(
+    url: Annotated[str, typer.Argument(help="An https or ssh URL, or a bare repo's path.")],
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Name a private git repo of yours. It gets every card, unencrypted."""
+    with opened() as memory:
+        link = syncing.set_remote(memory, url, _consent(yes))
+    line = f"The library's remote is {shown_url(link.url)}. Run `ome sync` on each machine."
+    emit(as_json, link_json(link), [line])
+
+
+@commands.command()
+def unset(as_json: Json = False) -> None:
+    """Stop syncing. Your cards stay, here and on the remote."""
+    syncing.unset_remote(Home.locate())
+    emit(as_json, link_json(None), [NO_REMOTE])
+
+
+def link_json(link: Link | None) -> dict[str, Any]:
+    if not link:
+        return {"url": None, "synced": None, "fault": None}
+    return {"url": shown_url(link.url), "synced": link.synced, "fault": link.fault}
+
+
+def link_line(link: Link) -> str:
+    synced = f"last synced {link.synced}" if link.synced else "never synced"
+    return f"{shown_url(link.url)}, {synced}" + f"; the last try failed: {link.fault}" * bool(
+        link.fault
+    )
+
+
+def sync_library(memory: Memory, yes: bool) -> dict[str, Any]:
+    """Syncs, encodes what is new, warns of what is wrong, and gives the library's report."""
+    try:
+        done = syncing.sync_library(memory, _consent(yes))
+    finally:
+        if not in_background() and (link := load_link(memory.home)):
+            for subject in link.news():  # the user is here, and needs no notice later
+                memory.journal.mark_told(subject)
+    if memory.index.without_vectors():
+        memory.complete_vectors()
+    warn_of_skipped("remote", done.skipped, "`ome sync --json`")
+    for warning in done.link.warnings:
+        note(f"warning: {warning}")
+    conflicts = memory.index.value("SELECT count(DISTINCT thread) FROM cards WHERE conflict")
+    if conflicts and done.received and in_background():
+        memory.journal.leave_news()
+    waiting = [key for key in known_keys(memory) if key.state == WAITING]
+    return link_json(done.link) | {
+        "received": _tally(done.received),
+        "sent": _tally(done.sent),
+        "erased": done.erased,
+        "restarted": done.restarted,
+        "conflicts": conflicts,
+        "skipped": list(map(str, done.skipped)),
+        "warnings": done.link.warnings,
+        "untrusted_keys": [
+            {"fingerprint": key, "cards": cards, "command": f"ome trust {key}"}
+            for key, _, _, cards in waiting
+        ],
+    }
+
+
+def library_lines(report: dict[str, Any]) -> Iterator[str]:
+    def moved(verb: str) -> str:
+        return " and ".join(
+            counted(report[verb][f"{noun}s"], noun) for noun in ("card", "statement")
+        )
+
+    said = [f"{verb} {moved(verb)}" for verb in ("received", "sent") if any(report[verb].values())]
+    yield f"library: {'; '.join(said) or 'up to date'}."
+    if report["erased"]:
+        yield f"Erased {counted(report['erased'], 'card')} from this machine."
+    if report["restarted"]:
+        yield "The remote's history starts afresh, without what was erased."
+    if report["conflicts"]:
+        yield f"{counted(report['conflicts'], 'card')} edited on two machines; run `ome review`."
+    if keys := report["untrusted_keys"]:
+        yield "Unknown keys have written here. If `ome key` on a machine of yours prints one, run:"
+        for key in keys[:_NAMED]:
+            yield f"  {key['command']}    # {counted(key['cards'], 'card')}"
+
+
+def warn_of_skipped(source: str, skipped: Sequence[Problem], lists_all: str) -> None:
+    for problem in skipped[:_NAMED]:
+        note(f"warning: {source}: skipped {one_line(str(problem), 300)}")
+    if len(skipped) > _NAMED:
+        note(f"warning: and {len(skipped) - _NAMED:,} more; {lists_all} names them all")
+
+
+def _tally(paths: Sequence[str]) -> dict[str, int]:
+    endings = {"cards": ".md", "statements": ".json"}
+    return {name: sum(path.endswith(end) for path in paths) for name, end in endings.items()}
+
+
+def _consent(yes: bool) -> Consent:
+    def ask(risk: str) -> None:
+        if yes or interactive():
+            note(f"warning: {risk}.")
+        require_consent(
+            "send your whole library there, private cards too"
+            if interactive()
+            else f"send your whole library, private cards too, although {risk}",
+            yes,
+        )
+
+    return ask

@@ -1,0 +1,84 @@
+"""Commands that write to the team's folder: share and unshare. Committing is left to the user."""
+
+import difflib
+from typing import Annotated
+
+import typer
+
+from ome.cli.present import card_json, name_of
+from ome.cli.terminal import Json, Ref, Yes, emit, interactive, note, opened, require_consent
+from ome.library.checkouts import TEAM_FOLDER
+from ome.memory import team_sharing
+from ome.memory.core import Memory
+from ome.memory.refs import resolve_own_or_team
+from ome.memory.team_sharing import Handover
+from ome.privacy.inert import one_line, revealed
+from ome.team.folder import write_files
+
+commands = typer.Typer()
+
+
+@commands.command()
+def share(
+    ref: Ref,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A name of yours that may stay. Repeatable."),
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the change.")] = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Write a scrubbed card to this project's .ome-cards/, for you to commit."""
+    with opened() as memory:
+        handover = team_sharing.sharing(memory, resolve_own_or_team(memory, ref), keep or [])
+        _hand_over(memory, handover, "share", dry_run, yes, as_json)
+
+
+@commands.command()
+def unshare(ref: Ref, yes: Yes = False, as_json: Json = False) -> None:
+    """Retire a card for the whole team, once you commit that. Your own copy stays."""
+    with opened() as memory:
+        handover = team_sharing.unsharing(memory, resolve_own_or_team(memory, ref))
+        _hand_over(memory, handover, "retire", False, yes, as_json)
+
+
+def _hand_over(
+    memory: Memory, handover: Handover, verb: str, dry_run: bool, yes: bool, as_json: bool
+) -> None:
+    entry, folder, files, _, _, removals = handover
+    diff, name = _diff(handover), name_of(entry)
+    # What was removed is spelt out for a person, but kept out of a script's log.
+    removed = [one_line(each.text, 40) if interactive() else each.kind for each in removals]
+    lines = [*map(revealed, diff)]
+    if removed:
+        lines.append(
+            f"Removed: {', '.join(dict.fromkeys(removed))}. --keep spares a name of yours."
+        )
+    if not files:
+        lines = [f"The team has {name} already."]
+    elif dry_run:
+        lines.append("Nothing was written; to write it, leave out --dry-run.")
+    else:
+        if interactive() and not yes:
+            note("\n".join(lines))
+            lines = []
+        require_consent(f"{verb} {name} in {folder}", yes)
+        write_files(folder, files)
+        memory.refresh()
+        entry = ((team := memory.team()) and team.by_id(entry.id)) or entry
+        lines.append(f"Wrote {folder}. Commit it for review: git add {TEAM_FOLDER}")
+    document = card_json(entry) | {
+        "files": [f"{TEAM_FOLDER}/{path}" for path in files],
+        "diff": "\n".join(diff),
+        "removed": [{"field": each.field, "kind": each.kind} for each in removals],
+    }
+    emit(as_json, document, lines)
+
+
+def _diff(handover: Handover) -> list[str]:
+    """Git shows a revision as a whole new file, so this is the form to paste in a pull request."""
+    sides = handover.before, handover.after
+    before, after = (data.decode().split("\n")[:-1] for data in sides)
+    old, new = (one_line(handover.entry.card.key) if data else "/dev/null" for data in sides)
+    return list(difflib.unified_diff(before, after, old, new, n=len(before), lineterm=""))

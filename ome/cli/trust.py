@@ -1,0 +1,112 @@
+"""Commands that decide whose signatures count: trust and revoke."""
+
+from typing import Annotated
+
+import typer
+
+from ome.cli.present import table
+from ome.cli.terminal import (
+    Json,
+    Yes,
+    confirm_if_there,
+    counted,
+    emit,
+    note,
+    opened,
+    require_consent,
+)
+from ome.errors import OmeError
+from ome.library.link import about_key
+from ome.memory import trusting
+from ome.memory.core import Memory
+from ome.memory.erasing import sweep
+from ome.privacy.inert import one_line
+
+commands = typer.Typer()
+_PRINTED = "As `ome key` prints it on that machine."
+
+
+@commands.command()
+def trust(
+    fingerprint: Annotated[str, typer.Argument(metavar="[FINGERPRINT]", help=_PRINTED)] = "",
+    project: Annotated[
+        bool, typer.Option("--project", help="A teammate's key, for this project's cards only.")
+    ] = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Trust another machine of yours, or a teammate. Without a fingerprint, list the keys."""
+    if project and not fingerprint:
+        raise typer.BadParameter("--project needs a fingerprint; `ome review` shows the signers")
+    with opened() as memory:
+        if not fingerprint:
+            _list_keys(memory, as_json)
+            return
+        key, scope = trusting.checked_fingerprint(fingerprint), _project(memory) if project else ""
+        reach = f"for the team cards of {scope}" if scope else "as one of your own machines"
+        before = _active(memory)
+        if not trusting.is_trusted(memory, key, scope):
+            powers = "" if scope else ", which can add, change and erase any card"
+            require_consent(f"trust {key} {reach}{powers}", yes)
+            trusting.trust_key(memory, key, scope)
+        gained = len(_active(memory) - before)
+        states = _settle(memory, key)
+        if states.get(key) in (trusting.REVOKED, trusting.DISPUTED):
+            note("warning: that key is revoked, so only what it had signed by then counts")
+    document = {"fingerprint": key, "role": "team" if scope else "device", "project": scope or None}
+    lines = [f"Trusted {key} {reach}; {counted(gained, 'more card')} in use."]
+    emit(as_json, document | {"activated": gained}, lines)
+
+
+@commands.command()
+def revoke(
+    fingerprint: Annotated[str, typer.Argument(help="The lost key; `ome trust` lists them.")],
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Retire a key for good. What this machine has seen of it stays, and nothing else counts."""
+    key = trusting.checked_fingerprint(fingerprint)
+    with opened() as memory:
+        memory.team()  # so that what it signed in this checkout has been seen
+        kept = trusting.kept_by_revoking(memory, key)
+        keeping = f"the {counted(len(kept), 'statement')} of it seen here"
+        if not kept:
+            note("warning: this machine has seen nothing of that key; is it the right one?")
+        confirm_if_there(f"revoke {key} for good, keeping only {keeping}", yes)
+        trusting.revoke_key(memory, key, kept)
+        _settle(memory, key)
+    lines = [f"Revoked {key}, keeping {keeping}. `ome sync` tells your other machines."]
+    emit(as_json, {"fingerprint": key, "kept": len(kept)}, lines)
+
+
+def _list_keys(memory: Memory, as_json: bool) -> None:
+    keys = trusting.known_keys(memory)
+    rows = [[k.fingerprint, k.state, f"{k.cards:,}", one_line(", ".join(k.projects))] for k in keys]
+    lines = list(table([["KEY", "STATE", "CARDS", "PROJECTS"], *rows]))
+    if any(key.state == trusting.WAITING for key in keys):
+        lines.append(
+            "If `ome key` on a machine of yours prints a waiting one, run `ome trust KEY`."
+        )
+    emit(as_json, [key._asdict() for key in keys], lines)
+
+
+def _project(memory: Memory) -> str:
+    if not memory.place.projects:
+        raise OmeError("no_project", "--project means this folder's; run it inside the team's repo")
+    return memory.place.projects[0]
+
+
+def _active(memory: Memory) -> set[str]:
+    sql = "SELECT id FROM cards WHERE status = 'active'"
+    return {card for index in memory.indexes() for (card,) in index.rows(sql)}
+
+
+def _settle(memory: Memory, key: str) -> dict[str, str]:
+    """A change of trust can bring cards, and erasures, into force. Returns each key's state."""
+    if erased := sweep(memory):
+        note(f"Erased {counted(erased, 'card')} that another machine had erased.")
+    for index in memory.indexes():
+        if index.without_vectors():
+            memory.complete_vectors(index)
+    memory.journal.mark_told(about_key(key))
+    return {each.fingerprint: each.state for each in trusting.known_keys(memory)}

@@ -1,0 +1,129 @@
+"""Working out the files that share a card with the team, or take it back."""
+
+import os
+import secrets
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ome.cards.card import Card
+from ome.cards.files import card_path, signed_statement
+from ome.cards.markdown import card_id, write_card
+from ome.cards.status import committed_states
+from ome.cards.thread import Thread
+from ome.errors import OmeError
+from ome.library.checkouts import TEAM_FOLDER
+from ome.library.clock import timestamp
+from ome.library.keys import machine_key
+from ome.library.own_names import project_names
+from ome.memory.core import Memory
+from ome.memory.sharing import names_to_remove
+from ome.memory.teamed import is_equivalent
+from ome.pool.public import Removal, public_form
+from ome.privacy.refusal import refuse_credentials
+from ome.privacy.scrub import scrub
+from ome.recall.entering import statements
+from ome.recall.index import TEAM_SOURCE, Entry
+from ome.team.folder import read_file, refuse_detours, with_attributes
+
+
+class Handover(NamedTuple):
+    entry: Entry  # as the team will have it
+    folder: str
+    files: dict[str, bytes]  # none, if the folder says so already
+    before: bytes  # the team's card, or nothing
+    after: bytes
+    removals: Sequence[Removal] = ()
+
+
+def sharing(memory: Memory, entry: Entry, keep: Sequence[str]) -> Handover:
+    """A card that the team has under that key gets a revision. A team's own card is reaffirmed."""
+    folder, removals = _folder(memory), list[Removal]()
+    _require_shareable(entry)
+    if entry.is_team:
+        data = read_file(folder, card_path(entry.id))
+    else:
+        card, removals = _for_the_team(memory, entry, keep)
+        data, entry = write_card(card), entry._replace(id=card_id(card), card=card)
+    refuse_credentials(entry.card)
+    entry = entry._replace(source=TEAM_SOURCE, status="active", pinned=False, conflict=False)
+    rivals = _in_use_like(memory, entry)
+    if [rival.id for rival in rivals] == [entry.id] and rivals[0].status == "active":
+        return Handover(rivals[0], folder, {}, data, data)
+    thread = rivals[0].thread if rivals else entry.thread or secrets.token_hex(16)
+    files = {card_path(entry.id): data} | _signed(memory, thread, "activate", entry.id)
+    for rival in {each.thread: each for each in rivals if each.thread != thread}.values():
+        files |= _signed(memory, rival.thread, "archive", rival.id, reason="replaced")
+    before = read_file(folder, card_path(rivals[0].id)) if rivals else b""
+    refuse_detours(folder, files := with_attributes(folder, files))
+    return Handover(entry, folder, files, before, data, removals)
+
+
+def unsharing(memory: Memory, entry: Entry) -> Handover:
+    """`entry` is the team's card, or the user's own that it was made from."""
+    folder, found = _folder(memory), _in_use_like(memory, entry)
+    if entry.is_team:
+        found = [each for each in found if each.id == entry.id]
+    if not found:
+        cure = "`ome list --source team` shows its cards"
+        raise OmeError("not_found", f"the team has no such card in use; {cure}")
+    files: dict[str, bytes] = {}
+    for each in found:
+        # Dropping one side of a conflict must spare the other.
+        reason = "rejected" if each.conflict else "outdated"
+        files |= _signed(memory, each.thread, "archive", each.id, reason=reason)
+    refuse_detours(folder, files := with_attributes(folder, files))
+    before = read_file(folder, card_path(found[0].id))
+    return Handover(found[0]._replace(status="archived"), folder, files, before, b"")
+
+
+def _folder(memory: Memory) -> str:
+    place = memory.place
+    if not place.projects:
+        raise OmeError("no_project", "a team's cards live in its git repo; run this inside one")
+    if place.projects[0].startswith("local:"):
+        cure = "give it an origin, or make a first commit"
+        raise OmeError("no_project", f"no other machine could tell which project this is; {cure}")
+    return os.path.join(place.root, TEAM_FOLDER)
+
+
+def _require_shareable(entry: Entry) -> None:
+    if entry.card.private or entry.card.kind == "task":
+        why = "private" if entry.card.private else "a task"
+        raise OmeError("not_shareable", f"that card is {why}, and never shared; choose another")
+    if entry.status != "active" and not entry.is_team:
+        cure = f"`ome approve {entry.short_id}` puts it to use first"
+        raise OmeError("not_in_use", f"that card's status is {entry.status}; {cure}")
+
+
+def _for_the_team(memory: Memory, entry: Entry, keep: Sequence[str]) -> tuple[Card, list[Removal]]:
+    """Scrubbed as for a pool, but the team knows its own project, and its paths."""
+    known = [os.path.basename(memory.place.root), *project_names(memory.place.projects), *keep]
+    names = names_to_remove(memory, known)
+    namesakes = memory.index.entries("key = ? AND id != ?", entry.card.key, entry.id)
+    card, removals = public_form(entry.card, names, [each.card for each in namesakes])
+    paths = entry.card.scope.get("paths", [])
+    if unfit := [path for path in paths if scrub(path, names).findings]:
+        cure = "edit its scope, or spare a name with --keep"
+        raise OmeError("not_shareable", f"scrubbing would change its path {unfit[0]!r}; {cure}")
+    return card._replace(scope={"paths": paths} if paths else {}), removals
+
+
+def _in_use_like(memory: Memory, entry: Entry) -> list[Entry]:
+    """As the folder has it, whomever the user trusts."""
+    if not (team := memory.team()):
+        return []
+    project = memory.place.projects[0]
+    states = committed_states((each._replace(store=project) for each in statements(team)), project)
+    return [
+        each._replace(thread=states[each.id].thread, conflict=states[each.id].conflict)
+        for each in team.entries()
+        if each.id in states and states[each.id].status == "active" and is_equivalent(entry, each)
+    ]
+
+
+def _signed(memory: Memory, thread: str, kind: str, card: str, **more: str) -> dict[str, bytes]:
+    team = memory.team()
+    parents = Thread(statements(team, "thread = ?", thread)).heads() if team else []
+    fields = {"type": kind, "store": memory.place.projects[0], "parents": parents}
+    fields |= {"time": timestamp(), "thread": thread, "card": card, **more}
+    return signed_statement(machine_key(memory.home), fields)[1]

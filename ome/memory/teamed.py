@@ -1,0 +1,46 @@
+"""A team's cards beside the user's own: the team's wins over an equivalent. Hooks import this."""
+
+from collections.abc import Sequence
+
+from ome.cards.card import GUARD_ACTIONS
+from ome.memory.core import Memory
+from ome.memory.feedback import not_wrong_here
+from ome.recall.index import AMONG, Entry, listed
+from ome.recall.scope import Place, why_not_here
+
+
+def is_equivalent(own: Entry, theirs: Entry) -> bool:
+    """A shared card keeps its thread, so it is known even if scrubbing changed its words."""
+    same_rule = own.card.rule.casefold().split() == theirs.card.rule.casefold().split()
+    return same_rule or own.card.key == theirs.card.key or own.thread == theirs.thread
+
+
+def team_first(memory: Memory, entries: Sequence[Entry], place: Place) -> list[Entry]:
+    """The same list, with a team's card that applies here standing in for each equivalent."""
+    own = [entry for entry in entries if entry.is_own]
+    if not (own and (team := memory.team())):
+        return list(entries)
+    keys, threads = listed(e.card.key for e in own), listed(e.thread for e in own)
+    alike = team.entries(f"recallable AND (key {AMONG} OR thread {AMONG})", keys, threads)
+    alike += [entry for entry in entries if entry.is_team]
+    rivals = not_wrong_here(memory, [e for e in alike if not why_not_here(e.card, place)])
+    return [
+        next((rival for rival in rivals if is_equivalent(entry, rival)), entry)
+        if entry.is_own
+        else entry
+        for entry in entries
+    ]
+
+
+def with_team_guards(memory: Memory, own: Sequence[Entry], theirs: Sequence[Entry]) -> list[Entry]:
+    """Both have matched a call. A team's card never weakens the user's own guard."""
+
+    def laxity(entry: Entry) -> int:
+        return GUARD_ACTIONS.index(entry.card.guard["action"])
+
+    theirs = not_wrong_here(memory, theirs)
+    return theirs + [
+        entry
+        for entry in own
+        if not any(is_equivalent(entry, each) and laxity(each) <= laxity(entry) for each in theirs)
+    ]

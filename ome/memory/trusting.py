@@ -1,0 +1,105 @@
+"""Which keys count on this machine, and changing that."""
+
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+from ome.cards.endorsements import PUBLIC_TEST_KEYS
+from ome.cards.statement import FINGERPRINT, Statement
+from ome.errors import OmeError
+from ome.memory.change import changing
+from ome.memory.core import Memory
+from ome.recall.entering import statements
+from ome.recall.indexer import indexed_trust
+from ome.team.indexer import statements_seen
+
+SIGNER = "json_extract(fields, '$.signer')"
+WAITING, DISPUTED, REVOKED = "waiting", "disputed", "revoked"
+
+
+class Key(NamedTuple):
+    fingerprint: str
+    state: str  # this machine, device, team, waiting, disputed or revoked
+    projects: list[str]  # for which it is trusted, as a teammate's
+    cards: int  # that it has spoken of in the library
+
+
+def known_keys(memory: Memory) -> list[Key]:
+    """Those that have signed something in the library, or that a trusted key has named."""
+    trust = indexed_trust(memory.index)
+    sql = f"SELECT {SIGNER}, count(DISTINCT nullif(card, '')) FROM statements GROUP BY 1"
+    cards, projects = dict(memory.index.rows(sql)), defaultdict(list)
+    for key, project in sorted(trust.teams):
+        projects[key].append(project)
+    # The first that has a key gives its state.
+    groups = {
+        "this machine": {trust.me},
+        DISPUTED: trust.suspended,
+        REVOKED: trust.kept.keys(),
+        "device": trust.devices,
+        WAITING: cards.keys(),
+        "team": projects.keys(),
+    }
+    found: dict[str, Key] = {}
+    for state, keys in groups.items():
+        for key in sorted(keys):
+            found.setdefault(key, Key(key, state, projects.get(key, []), cards.get(key, 0)))
+    return list(found.values())
+
+
+def key_warnings(memory: Memory) -> list[str]:
+    """The revocations that need the user to act."""
+    trust = indexed_trust(memory.index)
+    revokes = filter(trust.counts, statements(memory.index, "type = 'revoke'"))
+    warnings = [
+        f"{key} revoked this machine's key, so your other machines ignore what it signs. Move "
+        f"{memory.home.private_key} away to go on with a new one, or if that key is the stolen "
+        f"one, run `ome revoke {key}`"
+        for key in sorted({each.signer for each in revokes if each.fields["key"] == trust.me})
+    ]
+    if disputed := " and ".join(sorted(trust.suspended)):
+        cure = "run `ome revoke` on the one that is lost"
+        warnings.append(f"{disputed} revoke each other, and are suspended; {cure}")
+    return warnings
+
+
+def checked_fingerprint(typed: str) -> str:
+    key = "SHA256:" + typed.strip().removeprefix("SHA256:")
+    if not re.fullmatch(FINGERPRINT, key):
+        cure = "`ome key` on that machine prints it, as SHA256: and 43 characters"
+        raise OmeError("bad_key", f"{typed[:80]!r} is not a fingerprint; {cure}")
+    return key
+
+
+def is_trusted(memory: Memory, key: str, project: str = "") -> bool:
+    trust = indexed_trust(memory.index)
+    return key in trust.devices or (key, project) in trust.teams
+
+
+def trust_key(memory: Memory, key: str, project: str = "") -> None:
+    """As one of the user's own machines, or with a project as a teammate's there."""
+    if key in PUBLIC_TEST_KEYS:
+        cure = "compare it with what `ome key` prints on that machine"
+        raise OmeError("bad_key", f"{key} is a public test key that anyone can sign with; {cure}")
+    with changing(memory, "Trust a key") as change:
+        if not is_trusted(memory, key, project):
+            role = {"role": "team", "project": project} if project else {"role": "device"}
+            change.say("trust", [], key=key, **role)
+
+
+def kept_by_revoking(memory: Memory, key: str) -> list[Statement]:
+    """What this machine has seen of the key, in the library and in teams' folders."""
+    trust = indexed_trust(memory.index)
+    if key == trust.me:
+        cure = "revoke it from another machine, or move it away and go on with a new one"
+        raise OmeError("own_key", f"that is this machine's own key; {cure}")
+    seen = statements(memory.index, f"{SIGNER} = ?", key)
+    seen += statements_seen(memory.home, f"{SIGNER} = ?", key)
+    # Keeping its revocation of this key would void the very statement that keeps it.
+    against_me = [s for s in seen if s.type == "revoke" and s.fields["key"] == trust.me]
+    return list({s.id: s for s in seen if not trust.voids(s) and s not in against_me}.values())
+
+
+def revoke_key(memory: Memory, key: str, kept: list[Statement]) -> None:
+    with changing(memory, "Revoke a key") as change:
+        change.say("revoke", [], key=key, keeps=sorted(each.id for each in kept))

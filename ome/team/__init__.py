@@ -1,0 +1,1 @@
+"""A team's cards: the `.ome-cards/` folder of a checkout, which anyone may have written."""

@@ -1,0 +1,59 @@
+"""The index of one worktree's team folder. Hooks import this, and load more only after a change."""
+
+import os
+
+from blake3 import blake3
+
+from ome.library.checkouts import TEAM_FOLDER, worktree_name
+from ome.library.home import Home
+from ome.recall.index import AMONG, TEAM_SOURCE, Entry, Index, listed
+from ome.recall.scope import Place
+from ome.team.walking import stamp
+
+# What the library says that bears on a team folder.
+DECISIONS = f"type IN ('trust', 'revoke', 'accept') OR (type = 'archive' AND card {AMONG})"
+GLANCE, THOROUGH = 2, 3  # depths of a stamp
+
+
+class TeamIndex(Index):
+    """A file apart, so that no query for the user's own cards can return one from a repo."""
+
+    source = TEAM_SOURCE
+
+    def __init__(self, home: Home, place: Place, patience: float) -> None:
+        os.makedirs(home.teams, mode=0o700, exist_ok=True)
+        super().__init__(os.path.join(home.teams, f"{worktree_name(place.root)}.db"), patience)
+        self.folder, self.projects = os.path.join(place.root, TEAM_FOLDER), place.projects
+
+    def is_current(self, library: Index, depth: int) -> bool:
+        known = dict(self.rows("SELECT name, value FROM facts"))
+        if known.get("projects") != listed(self.projects):
+            return False
+        if known.get(f"files {depth}") != stamp(self.folder, depth):
+            return False
+        if known.get("library") == (now := library.fact("stamp") or ""):
+            return True
+        if same := known.get("decisions") == self.decisions_digest(library):
+            self.set_fact("library", now)
+        return same
+
+    def decisions_digest(self, library: Index) -> str:
+        rows = library.rows(f"SELECT id FROM statements WHERE {DECISIONS} ORDER BY id", self.ids())
+        return blake3(f"{library.fact('me')} {rows}".encode()).hexdigest()
+
+    def ids(self) -> str:
+        return listed(card for (card,) in self.rows("SELECT id FROM cards"))
+
+    def waiting(self) -> list[Entry]:
+        """Those that the team has in use, and that the user has not decided on."""
+        return self.entries("status = 'untrusted' AND latest")
+
+    def news(self) -> dict[str, str]:
+        """Lines for the user, by subject. They hold no text from the folder."""
+        sql = "SELECT id FROM cards WHERE status = 'untrusted' AND latest"
+        waits = f"this project's {TEAM_FOLDER} has cards that wait for you in `ome review`"
+        lines = {f"team {self.projects[0]} {card}": waits for (card,) in self.rows(sql)}
+        if problems := self.problems():
+            digest = blake3(ascii(problems).encode()).hexdigest(8)
+            lines[f"team {digest}"] = f"skipped files in {TEAM_FOLDER}; `ome doctor` names them"
+        return lines
