@@ -20,7 +20,7 @@ class Home:
         self.link = self.path("remote.json")
         self.last_try = self.path("remote.tried")
         self.sync_lock = self.path("remote.lock")
-        self.swept = self.path("erased.txt")
+        self.erasing = self.path("erasing")
         self.model = self.path("model")
         self.installs = self.path("installs.json")
         self.logs = self.path("logs")
@@ -48,7 +48,7 @@ class Home:
 
         folders = ("library", "keys", "pools", "teams", "remote", "checkouts", "model", "logs")
         files = ("index.db", "journal.db", "config.toml", "installs.json", "last-repair")
-        syncing = ("remote.json", "remote.tried", "remote.lock", "erased.txt")
+        syncing = ("remote.json", "remote.tried", "remote.lock", "erasing")
         if not os.path.exists(self.root):
             return
         if os.listdir(self.root) and not os.path.exists(self.lock):

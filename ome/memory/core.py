@@ -36,8 +36,7 @@ class Memory:
         self.home, self.folder, self.observer = home, folder, observer
         self.patience = _HURRIED_SECONDS if observer.hurried else 120.0
         self._open = ExitStack()
-        self._team: TeamIndex | None = None
-        self._team_is_current = False
+        self._has_team: bool | None = None  # until the next look
         self.index = self._open.enter_context(closing(Index(home.index, self.patience)))
 
     def close(self) -> None:
@@ -50,7 +49,7 @@ class Memory:
 
     def refresh(self, *, afresh: bool = False) -> None:
         """Catch up with whatever the library gained, from us or from git."""
-        self._team_is_current = False
+        self._has_team = None
         if not afresh and self.index.fact("stamp") == self._stamp():
             return
         from ome.cards.sshsig import fingerprint
@@ -112,27 +111,24 @@ class Memory:
 
     def team(self, *, at_a_glance: bool = False) -> "TeamIndex | None":
         """This worktree's team cards, if it has any. A glance misses a file edited in place."""
-        if self._team_is_current:
-            return self._team
-        if not (self.place.root and os.path.lexists(os.path.join(self.place.root, TEAM_FOLDER))):
-            return None
-        from ome.team.index import GLANCE, THOROUGH, TeamIndex
+        if self._has_team is None:
+            root = self.place.root
+            self._has_team = bool(root) and os.path.lexists(os.path.join(root, TEAM_FOLDER))
+            if self._has_team:
+                try:
+                    self._team.catch_up(self.index, self.observer, at_a_glance)
+                except DatabaseError as fault:
+                    if isinstance(fault, DamagedError) or not self.observer.hurried:
+                        raise
+                    self.observer.warn(fault)  # the user's own cards must still arrive
+                    self._has_team = False
+        return self._team if self._has_team else None
 
-        try:
-            team = self._team or TeamIndex(self.home, self.place, self.patience)
-            self._team = self._open.enter_context(closing(team))
-            if not team.is_current(self.index, GLANCE if at_a_glance else THOROUGH):
-                from ome.team.indexer import update_index
+    @cached_property
+    def _team(self) -> "TeamIndex":
+        from ome.team.index import TeamIndex
 
-                with self.observer.progress("Reading the team's cards"):
-                    update_index(team, self.index)
-        except DatabaseError as fault:
-            if isinstance(fault, DamagedError) or not self.observer.hurried:
-                raise
-            self.observer.warn(fault)  # the user's own cards must still arrive
-            self._team = None
-        self._team_is_current = True
-        return self._team
+        return self._open.enter_context(closing(TeamIndex(self.home, self.place, self.patience)))
 
     def indexes(self) -> list[Index]:
         """Those whose active cards the user has vouched for. The team's comes first."""

@@ -1,13 +1,12 @@
 """Erasing a card: signing that it is erased, then removing its text from this machine."""
 
 import os
-from contextlib import suppress
 from typing import NamedTuple
 
 from ome.cards.files import card_path
 from ome.cards.statement import Statement
 from ome.cards.status import IN_USE, library_states
-from ome.library.disk import delete_folder, read_bytes, replace_file
+from ome.library.disk import delete_folder, replace_file
 from ome.library.lock import holding
 from ome.library.store import open_store
 from ome.memory.change import changing
@@ -66,10 +65,13 @@ def erase(memory: Memory, entry: Entry) -> Erasure:
 
 
 def is_unswept(memory: Memory) -> bool:
-    """Whether erased text may still be here, as after a kill."""
-    erased = indexed_erasures(memory.index)
-    swept = (read_bytes(memory.home.swept) or b"").decode("latin-1").split()
-    return bool(erased.difference(swept) or _still_here(memory, erased))
+    """Whether erased text may still be here, as after a sync or a kill."""
+    if os.path.exists(memory.home.erasing):
+        return True
+    if not (erased := indexed_erasures(memory.index)):
+        return False
+    with open_store(memory.home) as store:
+        return not store.blob_ids().keys().isdisjoint(map(card_path, erased))
 
 
 def sweep(memory: Memory) -> int:
@@ -79,10 +81,9 @@ def sweep(memory: Memory) -> int:
         memory.refresh()
         if not is_unswept(memory):
             return 0
-        with suppress(FileNotFoundError):
-            os.remove(home.swept)
+        replace_file(home.erasing, b"")
         erased = indexed_erasures(memory.index)
-        entries = _still_here(memory, erased)
+        entries = memory.index.entries(f"id {AMONG}", listed(erased))
         with memory.observer.progress("Erasing"):
             remove_traces(memory, erased, entries)  # first, as it needs the text to look for
             with open_store(home) as store:
@@ -91,12 +92,8 @@ def sweep(memory: Memory) -> int:
             memory.refresh(afresh=True)
             shred_dropped(memory.index)
             empty_indexes(home)
-        replace_file(home.swept, "".join(f"{card}\n" for card in sorted(erased)).encode())
+        os.remove(home.erasing)
     return len(entries)
-
-
-def _still_here(memory: Memory, erased: set[str]) -> list[Entry]:
-    return memory.index.entries(f"id {AMONG}", listed(erased))
 
 
 def _threads_naming(memory: Memory, cards: set[str]) -> dict[str, list[Statement]]:

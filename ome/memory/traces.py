@@ -8,13 +8,13 @@ from ome.cards.card import Card
 from ome.library.disk import replace_file
 from ome.library.home import Home
 from ome.memory.core import Memory
-from ome.privacy.inert import one_line
 from ome.recall.index import AMONG, Entry, listed
 
 # The row stays, or the next scan of the transcript would bring its text back.
 BLANK_TURN = "text = '', whole = 0, judged = 1, distilled = 1"
 _TELLING = 12  # characters; a shorter line would match text that has nothing to do with the card
 _ENOUGH = 48  # what quotes a line may have cut it short
+_LOGGED = 39  # characters of a key
 _QUOTES = "EXISTS (SELECT 1 FROM json_each(?) WHERE instr(lower(text), lower(value)))"
 
 
@@ -22,7 +22,7 @@ def remove_traces(memory: Memory, erased: Collection[str], entries: Sequence[Ent
     """`entries` are those of the erased cards whose text is still known."""
     if os.path.exists(memory.home.journal):
         _from_journal(memory, listed(erased), [entry.card for entry in entries])
-    _from_log(memory.home, [one_line(entry.card.key, 40) for entry in entries])
+    _from_log(memory.home, [entry.card.key[:_LOGGED] for entry in entries])
 
 
 def _from_journal(memory: Memory, ids: str, cards: Sequence[Card]) -> None:

@@ -63,6 +63,7 @@ def open_mirror(home: Home) -> Iterator[Mirror]:
             delete_folder(home.mirror)
             os.mkdir(home.mirror)
         with Repo(home.mirror, bare=True) if known else create_repo(home.mirror) as repo:
+            repo.object_store.fsync_object_files = False  # damage only costs a fetch
             yield (mirror := Mirror(repo, known or None, checked_for))
     except (NotGitRepository, ApplyDeltaError, *DAMAGE) as error:
         mirror, cure = None, "`git fsck` in a clone of it names the broken ones"

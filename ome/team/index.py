@@ -6,6 +6,7 @@ from blake3 import blake3
 
 from ome.library.checkouts import TEAM_FOLDER, worktree_name
 from ome.library.home import Home
+from ome.library.observer import Observer
 from ome.recall.index import AMONG, TEAM_SOURCE, Entry, Index, listed
 from ome.recall.scope import Place
 from ome.team.walking import stamp
@@ -25,7 +26,14 @@ class TeamIndex(Index):
         super().__init__(os.path.join(home.teams, f"{worktree_name(place.root)}.db"), patience)
         self.folder, self.projects = os.path.join(place.root, TEAM_FOLDER), place.projects
 
-    def is_current(self, library: Index, depth: int) -> bool:
+    def catch_up(self, library: Index, observer: Observer, at_a_glance: bool) -> None:
+        if not self._is_current(library, GLANCE if at_a_glance else THOROUGH):
+            from ome.team.indexer import update_index
+
+            with observer.progress("Reading the team's cards"):
+                update_index(self, library)
+
+    def _is_current(self, library: Index, depth: int) -> bool:
         known = dict(self.rows("SELECT name, value FROM facts"))
         if known.get("projects") != listed(self.projects):
             return False

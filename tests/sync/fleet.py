@@ -23,7 +23,7 @@ class Fleet:
     def trusting(self, *names):
         machines = list(map(self.machine, names))
         for machine in machines:
-            for other in machines:
+            for other in set(machines) - {machine}:
                 machine.run("trust", other.fingerprint, "--yes")
         return machines
 

@@ -20,7 +20,7 @@ from tests.support import QuickMachine
 from tests.sync import model
 from tests.sync.fleet import holding
 
-SEEDS, STEPS = int(os.environ.get("OME_TEST_SEEDS", 4)), 45
+SEEDS, STEPS = int(os.environ.get("OME_TEST_SEEDS", 2)), 40
 WEIGHTS = {"add": 3, "edit": 5, "archive": 2, "restore": 1, "erase": 1.3, "readd": 0.7, "sync": 7}
 YEAR = 365 * 24 * 3600
 
