@@ -15,6 +15,12 @@ class Home:
         self.config = self.path("config.toml")
         self.checkouts = self.path("checkouts")
         self.pools = self.path("pools")
+        self.teams = self.path("teams")
+        self.mirror = self.path("remote")
+        self.link = self.path("remote.json")
+        self.last_try = self.path("remote.tried")
+        self.sync_lock = self.path("remote.lock")
+        self.erasing = self.path("erasing")
         self.model = self.path("model")
         self.installs = self.path("installs.json")
         self.report = self.path("report.html")
@@ -41,15 +47,9 @@ class Home:
         """Delete only what OME made, since OME_HOME may name a folder that holds other things."""
         import shutil
 
-        folders = ("library", "keys", "pools", "checkouts", "model", "logs")
-        files: tuple[str, ...] = (
-            "index.db",
-            "journal.db",
-            "config.toml",
-            "installs.json",
-            "last-repair",
-        )
-        files += ("report.html",)
+        folders = ("library", "keys", "pools", "teams", "remote", "checkouts", "model", "logs")
+        files = ("index.db", "journal.db", "config.toml", "installs.json", "last-repair")
+        others = ("remote.json", "remote.tried", "remote.lock", "erasing", "report.html")
         if not os.path.exists(self.root):
             return
         if os.listdir(self.root) and not os.path.exists(self.lock):
@@ -57,7 +57,7 @@ class Home:
         for name in os.listdir(self.root):
             if name in folders and not os.path.islink(self.path(name)):
                 shutil.rmtree(self.path(name))
-            elif name.startswith(files) or name in (*folders, "lock", "learning.lock"):
+            elif name.startswith(files + others) or name in (*folders, "lock", "learning.lock"):
                 os.remove(self.path(name))
         if not os.listdir(self.root) and not os.path.islink(self.root):
             os.rmdir(self.root)

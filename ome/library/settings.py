@@ -39,6 +39,9 @@ SETTINGS = {
     "observe.control_share": Setting(0.0, "The share of tasks that get no advice.", (0, 1)),
     "observe.pause_retries": Setting(False, "Deny a fifth blind retry of a failing command, once."),
     "curate.days": Setting(7.0, "Days between background curations; 0 is never.", (0, 365)),
+    "remote.refresh_minutes": Setting(
+        15.0, "Minutes between syncs of the library at a session's start; 0 is never.", (0, 525600)
+    ),
     "account": Setting("", "Your name in pools, if it is not that of your GitHub token."),
     "pool.min_signers": Setting(1, "The signers that a pool card needs to be shown.", (0, 1000)),
     "pool.refresh_hours": Setting(12.0, "Hours between background syncs; 0 is never.", (0, 8760)),

@@ -11,18 +11,20 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ome.errors import BusyError, ModelError, OmeError
-from ome.library.checkouts import find_checkout, last_sighting
+from ome.library.checkouts import TEAM_FOLDER, find_checkout, last_sighting
+from ome.library.database import DamagedError, DatabaseError
 from ome.library.disk import read_bytes
 from ome.library.home import Home
 from ome.library.journal import Journal
 from ome.library.observer import Observer
 from ome.library.settings import DEFAULTS, Settings
-from ome.recall.index import Index
+from ome.recall.index import Entry, Index
 from ome.recall.scope import Place
 
 if TYPE_CHECKING:
     from ome.pool.index import PoolIndex
     from ome.recall.encoder import Encoder
+    from ome.team.index import TeamIndex
 
 _HURRIED_SECONDS = 2.0
 LONGEST_WAIT = 20.0  # seconds; under the time that hosts give a hook
@@ -34,6 +36,7 @@ class Memory:
         self.home, self.folder, self.observer = home, folder, observer
         self.patience = _HURRIED_SECONDS if observer.hurried else 120.0
         self._open = ExitStack()
+        self._has_team: bool | None = None  # until the next look
         self.index = self._open.enter_context(closing(Index(home.index, self.patience)))
 
     def close(self) -> None:
@@ -46,6 +49,7 @@ class Memory:
 
     def refresh(self, *, afresh: bool = False) -> None:
         """Catch up with whatever the library gained, from us or from git."""
+        self._has_team = None
         if not afresh and self.index.fact("stamp") == self._stamp():
             return
         from ome.cards.sshsig import fingerprint
@@ -105,6 +109,37 @@ class Memory:
         indexes = open_indexes(self.home, self.settings, self.observer, self.patience)
         return [self._open.enter_context(closing(index)) for index in indexes]
 
+    def team(self, *, at_a_glance: bool = False) -> "TeamIndex | None":
+        """This worktree's team cards, if it has any. A glance misses a file edited in place."""
+        if self._has_team is None:
+            root = self.place.root
+            self._has_team = bool(root) and os.path.lexists(os.path.join(root, TEAM_FOLDER))
+            if self._has_team:
+                try:
+                    self._team.catch_up(self.index, self.observer, at_a_glance)
+                except DatabaseError as fault:
+                    if isinstance(fault, DamagedError) or not self.observer.hurried:
+                        raise
+                    self.observer.warn(fault)  # the user's own cards must still arrive
+                    self._has_team = False
+        return self._team if self._has_team else None
+
+    @cached_property
+    def _team(self) -> "TeamIndex":
+        from ome.team.index import TeamIndex
+
+        return self._open.enter_context(closing(TeamIndex(self.home, self.place, self.patience)))
+
+    def indexes(self) -> list[Index]:
+        """Those whose active cards the user has vouched for. The team's comes first."""
+        return [*filter(None, [self.team()]), self.index]
+
+    def recallable(self, card_id: str) -> Entry | None:
+        found = (
+            e for index in self.indexes() for e in index.entries("id = ? AND recallable", card_id)
+        )
+        return next(found, None)
+
     @cached_property
     def encoder(self) -> "Encoder | None":
         """None means that recall works on words."""
@@ -124,7 +159,7 @@ class Memory:
         return encoder
 
     def complete_vectors(self, index: Index | None = None) -> bool:
-        """Encode the library's or a pool's cards that lack vectors. True if meaning can be used."""
+        """Encode the cards that lack vectors, by default the library's. True if meaning works."""
         if not self.encoder:
             return False
         index = index or self.index
