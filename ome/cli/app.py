@@ -10,41 +10,12 @@ from typing import Annotated
 import typer
 
 from ome import __version__
+from ome.cli.overview import MODULES, overview
 from ome.cli.terminal import Terminal, emit, error_document, note
 from ome.errors import OmeError
 from ome.library.detach import in_background
 from ome.library.home import Home
 from ome.memory.healing import healing
-
-# Each module of ome.cli, with its commands. Only the one that is called for gets imported.
-MODULES = {
-    "setup": ("init", "uninstall"),
-    "demo": ("demo",),
-    "teach": ("add", "edit"),
-    "browse": ("list", "search", "show", "history"),
-    "task": ("task",),
-    "work": ("term", "decide", "context"),
-    "review": ("review",),
-    "learn": ("learn", "curate"),
-    "evidence": ("evidence",),
-    "usage": ("feedback", "stats"),
-    "observe": ("observe", "outcome"),
-    "explain": ("why", "trace"),
-    "report": ("report", "benchmark"),
-    "decide": ("approve", "reject", "forget", "pin", "unpin"),
-    "transfer": ("import", "export"),
-    "recall": ("recall", "eval"),
-    "sync": ("sync",),
-    "remote": ("remote",),
-    "trust": ("trust", "revoke"),
-    "share": ("share", "unshare"),
-    "contribute": ("contribute", "withdraw"),
-    "scrub": ("scrub",),
-    "health": ("status", "doctor", "verify", "key"),
-    "pool": ("pool",),
-    "serve": ("mcp",),
-    "settings": ("config",),
-}
 
 
 def build_app(command: str = "") -> typer.Typer:
@@ -54,36 +25,29 @@ def build_app(command: str = "") -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
     )
-    app.callback(invoke_without_command=True)(ome)
-    app.command()(hook)
-    for name in [name for name, commands in MODULES.items() if command in commands] or MODULES:
+    app.callback()(ome)
+    # Only the module that is called for gets imported, unless a near miss must be looked for.
+    for name in [MODULES[command]] if command in MODULES else dict.fromkeys(MODULES.values()):
         app.add_typer(import_module(f"ome.cli.{name}").commands)
     return app
 
 
 def ome(
-    context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """A memory for coding agents. Start with `ome demo`, then `ome init`."""
-    if version or context.invoked_subcommand is None:
-        print(f"ome {__version__}" if version else context.get_help())
+    if version:  # here only when a command follows
+        print(f"ome {__version__}")
         raise typer.Exit
-
-
-def hook(
-    host: Annotated[
-        str, typer.Argument(help="claude, codex, opencode, cursor, or auto for the plugin.")
-    ],
-) -> None:
-    """Answer a host's event on stdin. `ome init` has the host call this."""
-    raise typer.BadParameter(f"write `ome hook {host}`, with nothing before `hook`")
 
 
 def run(arguments: Sequence[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if list(arguments) in ([], ["--help"], ["-h"], ["--version"]):
+        print(f"ome {__version__}" if "--version" in arguments else "\n".join(overview()))
+        return 0
     if in_background():  # no one is there to read a traceback
         sys.excepthook = lambda _kind, fault, _trace: _log(fault)
     app = build_app(next(iter(arguments), ""))
@@ -109,8 +73,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _command(arguments: Sequence[str]) -> str:
-    known = {"hook"}.union(*MODULES.values())
-    return f"{arguments[0]} " if arguments and arguments[0] in known else ""
+    return f"{arguments[0]} " if arguments and arguments[0] in MODULES else ""
 
 
 def _log(fault: BaseException) -> None:

@@ -22,8 +22,8 @@ from ome.library.config import load_settings
 from ome.library.faults import log_file, recent_faults
 from ome.library.home import Home
 from ome.library.journal import Journal
-from ome.memory.browsing import count_by_status
 from ome.memory.healing import healing
+from ome.memory.listing import count_by_status
 from ome.memory.pooled import takedown_notice, taken_down
 from ome.memory.verifying import verify_library
 from ome.privacy.inert import one_line

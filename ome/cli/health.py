@@ -19,8 +19,8 @@ from ome.library.clock import DAY
 from ome.library.home import Home
 from ome.library.keys import machine_key
 from ome.library.link import load_link
-from ome.memory.browsing import count_by_status
 from ome.memory.inbox import waiting
+from ome.memory.listing import count_by_status
 from ome.memory.trusting import WAITING, known_keys
 from ome.memory.verifying import verify_library
 from ome.recall.model import find_model

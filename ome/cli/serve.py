@@ -1,4 +1,4 @@
-"""`ome mcp`."""
+"""Commands that hosts run: mcp and hook."""
 
 import os
 from typing import Annotated
@@ -19,3 +19,13 @@ def mcp(
 
     os.environ["OME_HOME"] = Home.locate(home).root
     serve()
+
+
+@commands.command()
+def hook(
+    host: Annotated[
+        str, typer.Argument(help="claude, codex, opencode, cursor, or auto for the plugin.")
+    ],
+) -> None:
+    """Answer a host's event on stdin. `ome init` has the host call this."""
+    raise typer.BadParameter(f"write `ome hook {host}`, with nothing before `hook`")

@@ -12,7 +12,7 @@ from ome.cards.schema import build_card
 from ome.cards.status import IN_USE
 from ome.cli.editor import in_editor
 from ome.cli.present import card_json, name_of, reach_of
-from ome.cli.terminal import Json, Ref, ask, emit, interactive, note, opened
+from ome.cli.terminal import Json, Kind, Ref, ask, emit, interactive, note, opened
 from ome.memory import editing
 from ome.memory.core import Memory
 from ome.memory.refs import resolve
@@ -23,7 +23,6 @@ from ome.recall.index import Entry
 from ome.recall.similar import Similar, similar_cards
 
 commands = typer.Typer()
-Kind = Literal["lesson", "preference", "constraint", "decision", "pattern", "term", "task"]
 _OFFERS = 3
 
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from threading import Timer
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -19,6 +19,7 @@ from ome.privacy.inert import visible
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 Ref = Annotated[str, typer.Argument(metavar="REF", help="An id prefix, a key or SOURCE:key.")]
+Kind = Literal["lesson", "preference", "constraint", "decision", "pattern", "term", "task"]
 _SHOW_PROGRESS_AFTER = 0.7  # seconds
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ome.cli.browse import mention_unlisted
+from ome.cli.listing import mention_unlisted
 from ome.cli.present import card_json
 from ome.cli.terminal import Json, counted, emit, fail_with, note, opened
 from ome.errors import OmeError

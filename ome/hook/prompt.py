@@ -1,6 +1,7 @@
 """At a prompt: recalling what applies, and learning what it teaches."""
 
 import os
+from typing import TYPE_CHECKING
 
 from ome.errors import OmeError
 from ome.hook.notices import cards_notice, joined, warn_of_left_out
@@ -13,11 +14,16 @@ from ome.library.database import DamagedError, DatabaseError
 from ome.memory.core import Memory
 from ome.memory.recalling import Question
 
+if TYPE_CHECKING:
+    from ome.memory.borrowing import Loan
 
-def at_prompt(memory: Memory, event: Event) -> Reply:
+
+def at_prompt(memory: Memory, event: Event, loan: "Loan | None") -> Reply:
     """No part's failure may cost the user the others."""
     advice, is_control = _advise(memory, event)
     question, reply, learned = Question(memory, event.prompt, is_control), Reply(), ""
+    if loan and (judgement := loan.collect()):
+        question.adopt(judgement)
     try:
         reply = _recall(question, event, advice.context)
     except DamagedError:
@@ -78,11 +84,8 @@ def _learn_from(question: Question, event: Event) -> str:
         return ""
     memory, words = question.memory, to_remember(event.prompt)
 
-    def embed() -> list[float] | None:
-        return question.meaning.parts[0].tolist() if question.meaning else None
-
     if words is None and not (
-        memory.settings["learn.capture"] and is_correction(event.prompt, embed)
+        memory.settings["learn.capture"] and is_correction(event.prompt, lambda: question.vector)
     ):
         return ""
     from ome.learn.capturing import draft_correction, remember

@@ -1,5 +1,7 @@
 """Opening the memory for an event, and handing it on."""
 
+import os
+
 from ome.errors import OmeError
 from ome.hosts.event import Event, Reply
 from ome.library.home import Home
@@ -56,9 +58,14 @@ def _answer(memory: Memory, event: Event) -> Reply:
 
         return before_tool(memory, event)
     if event.kind == "prompt":
+        loan = None
+        if memory.settings["recall.semantic"] and os.path.isdir(memory.home.sockets):
+            from ome.memory.borrowing import Loan
+
+            loan = Loan(memory.home, memory.place, event.prompt)  # answered during the import
         from ome.hook.prompt import at_prompt
 
-        return at_prompt(memory, event)
+        return at_prompt(memory, event, loan)
     from ome.hook.session import at_end, at_start
 
     if event.kind == "end":

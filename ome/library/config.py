@@ -1,24 +1,36 @@
 """config.toml, which people may also edit by hand."""
 
+import json
 import tomllib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from ome.errors import OmeError
 from ome.library.disk import read_bytes, replace_file
 from ome.library.home import Home
-from ome.library.settings import DEFAULTS, Settings, check_setting, find_setting
+from ome.library.settings import (
+    DEFAULTS,
+    Settings,
+    check_setting,
+    find_setting,
+    remembered_settings,
+)
 
 _SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
 
 def load_settings(home: Home) -> Settings:
-    chosen = _parse(home, _read_text(home))
+    if known := remembered_settings(home):
+        return known
+    chosen = _parse(home, text := _read_text(home))
     try:
         for name, value in chosen.items():
             check_setting(name, value)
     except OmeError as error:
         raise OmeError(error.code, f"{home.config}: {error}") from None
+    with suppress(OSError):  # a read-only home still has its settings
+        replace_file(home.parsed_config, json.dumps([text, chosen]).encode())
     return {**DEFAULTS, **chosen}
 
 

@@ -13,6 +13,7 @@ class Home:
         self.index = self.path("index.db")
         self.journal = self.path("journal.db")
         self.config = self.path("config.toml")
+        self.parsed_config = self.path("config.toml.json")
         self.checkouts = self.path("checkouts")
         self.pools = self.path("pools")
         self.teams = self.path("teams")
@@ -24,6 +25,7 @@ class Home:
         self.model = self.path("model")
         self.installs = self.path("installs.json")
         self.report = self.path("report.html")
+        self.sockets = self.path("sockets")
         self.logs = self.path("logs")
         self.last_repair = self.path("last-repair")
         self.learning_lock = self.path("learning.lock")
@@ -47,7 +49,8 @@ class Home:
         """Delete only what OME made, since OME_HOME may name a folder that holds other things."""
         import shutil
 
-        folders = ("library", "keys", "pools", "teams", "remote", "checkouts", "model", "logs")
+        kept = ("library", "keys", "pools", "checkouts")
+        folders = (*kept, "teams", "remote", "model", "logs", "sockets")
         files = ("index.db", "journal.db", "config.toml", "installs.json", "last-repair")
         others = ("remote.json", "remote.tried", "remote.lock", "erasing", "report.html")
         if not os.path.exists(self.root):

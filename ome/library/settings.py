@@ -1,11 +1,14 @@
 """The settings: their names, defaults and limits."""
 
+import json
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ome.cards.card import ACCOUNT
 from ome.errors import OmeError
+from ome.library.disk import read_bytes
+from ome.library.home import Home
 
 Settings = Mapping[str, Any]
 MOST_BYTES = 9500  # Claude Code and Codex cut a hook's text at 10,000 characters and bytes
@@ -52,6 +55,17 @@ SETTINGS = {
 }
 DEFAULTS: Settings = {name: setting.default for name, setting in SETTINGS.items()}
 _EXPECTED = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+
+
+def remembered_settings(home: Home) -> Settings | None:
+    """None if config.toml has changed. Importing its parser would cost a hook a sixth more."""
+    if (data := read_bytes(home.config)) is None:
+        return DEFAULTS
+    try:
+        text, chosen = json.loads(read_bytes(home.parsed_config) or b"")
+        return {**DEFAULTS, **chosen} if text == data.decode("utf-8-sig") else None
+    except (ValueError, TypeError, AttributeError):  # absent or damaged: it is only a copy
+        return None
 
 
 def find_setting(name: str) -> Setting:

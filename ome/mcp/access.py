@@ -22,7 +22,7 @@ from ome.privacy.inert import visible
 from ome.recall.index import Entry
 
 _T = TypeVar("_T")
-_ONE_AT_A_TIME = Lock()  # the SDK runs tools in threads, and the stemmer cannot be shared
+ONE_AT_A_TIME = Lock()  # the SDK runs tools in threads, and the stemmer cannot be shared
 
 
 class _Log(Observer):
@@ -67,7 +67,7 @@ def with_memory(work: Callable[[Memory], _T]) -> _T:
             return work(memory)
 
     try:
-        with _ONE_AT_A_TIME:
+        with ONE_AT_A_TIME:
             return healing(home, _Log(), attempt)
     except (OmeError, OSError) as error:
         raise ToolError(str(error)) from error

@@ -6,7 +6,9 @@ from mcp.server.mcpserver import MCPServer
 from mcp.types import ToolAnnotations
 
 from ome import __version__
+from ome.library.home import Home
 from ome.mcp import reading, reflexes, writing
+from ome.mcp.lending import lending
 
 _INSTRUCTIONS = (
     "OME is your user's memory of lessons, decisions and tasks. Cards that apply reach you by "
@@ -32,4 +34,5 @@ def serve() -> None:
             server.add_tool(
                 tool, description=" ".join(str(tool.__doc__).split()), annotations=hints
             )
-    server.run("stdio")
+    with lending(Home.locate()):
+        server.run("stdio")

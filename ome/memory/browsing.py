@@ -6,12 +6,11 @@ from ome.cards.statement import Statement
 from ome.cards.thread import Thread
 from ome.memory.core import Memory
 from ome.memory.feedback import Feedback
-from ome.memory.pooled import as_decided, pool_index
 from ome.memory.recalling import Question
 from ome.memory.team_review import team_index
 from ome.memory.teamed import is_equivalent
 from ome.recall.entering import statements
-from ome.recall.index import LIBRARY_SOURCE, TEAM_SOURCE, Entry, pinned_then_newest
+from ome.recall.index import Entry
 from ome.recall.indexer import indexed_trust
 from ome.recall.network import Features
 from ome.recall.scope import why_not_here
@@ -31,22 +30,6 @@ class Explanation(NamedTuple):
     verdict: Verdict
     words: list[str]  # the prompt's own words that the card has too
     features: Features
-
-
-def list_cards(memory: Memory, source: str, status: str, kind: str | None) -> list[Entry]:
-    if source == LIBRARY_SOURCE:
-        entries = pinned_then_newest(memory.index.entries("? IN (status, 'all')", status))
-    elif source == TEAM_SOURCE:
-        entries = sorted(team_index(memory).entries(), key=lambda e: (not e.latest, e.card.key))
-    else:
-        entries = as_decided(memory, pool_index(memory, source).offered())
-    wanted = [e for e in entries if status in (e.status, "all") and kind in (None, e.card.kind)]
-    return [entry for entry in wanted if entry.status != "erased"]
-
-
-def count_by_status(memory: Memory) -> dict[str, int]:
-    counts = dict(memory.index.rows("SELECT status, count(*) FROM cards GROUP BY status"))
-    return {"active": 0, "draft": 0, "archived": 0} | counts
 
 
 def history(memory: Memory, entry: Entry) -> list[Step]:

@@ -7,7 +7,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from ome.errors import BusyError, ModelError, OmeError
@@ -17,13 +17,14 @@ from ome.library.disk import read_bytes
 from ome.library.home import Home
 from ome.library.journal import Journal
 from ome.library.observer import Observer
-from ome.library.settings import DEFAULTS, Settings
+from ome.library.settings import DEFAULTS, Settings, remembered_settings
 from ome.recall.index import Entry, Index
 from ome.recall.scope import Place
 
 if TYPE_CHECKING:
     from ome.pool.index import PoolIndex
     from ome.recall.encoder import Encoder
+    from ome.recall.model import ModelFiles
     from ome.team.index import TeamIndex
 
 _HURRIED_SECONDS = 2.0
@@ -65,8 +66,8 @@ class Memory:
 
     @cached_property
     def settings(self) -> Settings:
-        if not os.path.exists(self.home.config):
-            return DEFAULTS
+        if known := remembered_settings(self.home):
+            return known
         from ome.library.config import load_settings
 
         try:
@@ -148,10 +149,8 @@ class Memory:
         files = find_model(self.home, self.settings)
         if files is None:
             return None
-        from ome.recall.encoder import Encoder
-
         try:
-            encoder = Encoder(files)
+            encoder = _load_encoder(files, os.stat(files.network).st_mtime_ns)
         except ModelError as fault:
             self.observer.warn(fault)
             return None
@@ -187,6 +186,13 @@ class Memory:
         head = read_bytes(os.path.join(library, "refs", "heads", "main"))
         head = head or read_bytes(os.path.join(library, "packed-refs"))
         return f"{head!r} {os.stat(key).st_mtime_ns}"
+
+
+@lru_cache(1)  # the MCP server opens the memory for every call
+def _load_encoder(files: "ModelFiles", _changed: int) -> "Encoder":
+    from ome.recall.encoder import Encoder
+
+    return Encoder(files)
 
 
 @contextmanager

@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ome.cards.card import Card
 from ome.library.settings import MOST_BYTES
 from ome.memory.core import Memory
 from ome.memory.feedback import Feedback
@@ -69,13 +70,37 @@ class Question:
         return PromptMeaning(self.memory.encoder, self.prompt)
 
     @cached_property
+    def vector(self) -> list[float] | None:
+        """Of the whole prompt."""
+        return self.meaning.parts[0].tolist() if self.meaning else None
+
+    @cached_property
+    def ranked(self) -> list[Scored]:
+        return [each for index in self.memory.indexes() for each in self._ranked(index)]
+
+    @cached_property
+    def fitting_in_pools(self) -> list[Scored]:
+        pools = self.memory.pools if self.prompt.terms else []
+        return [each for pool in pools for each in self._fitting(pool)]
+
+    def judgement(self) -> dict[str, Any]:
+        """All that needs the model, as JSON for a hook that has borrowed it."""
+        return {name: getattr(self, name) for name in ("vector", "ranked", "fitting_in_pools")}
+
+    def adopt(self, judgement: Mapping[str, Any]) -> None:
+        def revived(rows: list[Any]) -> list[Scored]:
+            return [Scored(Entry(*e)._replace(card=Card(*e[-2])), *rest) for e, *rest in rows]
+
+        self.vector, self.ranked = judgement["vector"], revived(judgement["ranked"])
+        self.fitting_in_pools = revived(judgement["fitting_in_pools"])
+
+    @cached_property
     def scored(self) -> list[Scored]:
         """The cards that the user has vouched for, their team's included, best first."""
-        ranked = [each for index in self.memory.indexes() for each in self._ranked(index)]
-        feedback = Feedback(self.memory, [each.entry for each in ranked])
+        feedback = Feedback(self.memory, [each.entry for each in self.ranked])
         heeded = [
             each._replace(score=feedback.raised(each.entry, each.score))
-            for each in ranked
+            for each in self.ranked
             if not feedback.is_wrong(each.entry, self.prompt.terms)
             and (not self.only_binding or each.entry.is_binding or each.entry.is_constraint)
         ]
@@ -85,12 +110,11 @@ class Question:
     @cached_property
     def from_pools(self) -> list[Scored]:
         """The pool cards that fit and are new to the user, best first."""
-        if self.only_binding or not (self.prompt.terms and self.memory.pools):
+        if self.only_binding or not self.fitting_in_pools:
             return []
         from ome.memory.pooled import new_to_user
 
-        fitting = [each for pool in self.memory.pools for each in self._fitting(pool)]
-        fitting.sort(key=lambda each: (-each.score, -each.entry.signers))
+        fitting = sorted(self.fitting_in_pools, key=lambda e: (-e.score, -e.entry.signers))
         known = {each.entry.card.rule for each in self.scored}
         new = new_to_user(self.memory, [e.entry for e in fitting if e.entry.card.rule not in known])
         return [each for each in fitting if each.entry in new]
@@ -172,5 +196,5 @@ class ErrorQuestion(Question):
     meaning = None
 
     @cached_property
-    def from_pools(self) -> list[Scored]:
+    def fitting_in_pools(self) -> list[Scored]:
         return []

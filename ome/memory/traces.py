@@ -1,4 +1,4 @@
-"""Removing what the journal and the log hold of erased cards."""
+"""Removing what the journal, the report and the log hold of erased cards."""
 
 import os
 from collections.abc import Collection, Sequence
@@ -22,6 +22,7 @@ def remove_traces(memory: Memory, erased: Collection[str], entries: Sequence[Ent
     """`entries` are those of the erased cards whose text is still known."""
     if os.path.exists(memory.home.journal):
         _from_journal(memory, listed(erased), [entry.card for entry in entries])
+    Path(memory.home.report).unlink(missing_ok=True)
     _from_log(memory.home, [entry.card.key[:_LOGGED] for entry in entries])
 
 
@@ -40,6 +41,11 @@ def _from_journal(memory: Memory, ids: str, cards: Sequence[Card]) -> None:
         quotes = listed(line for line in lines if len(line) >= _TELLING)
         journal.rows(f"UPDATE turns SET {BLANK_TURN} WHERE {cited} OR {_QUOTES}", threads, quotes)
         journal.rows(f"DELETE FROM prompts WHERE {_QUOTES}", quotes)
+        blank = "description = '', terms = ''"
+        quoting = (
+            f"SELECT number FROM (SELECT number, description AS text FROM tasks) WHERE {_QUOTES}"
+        )
+        journal.rows(f"UPDATE tasks SET {blank} WHERE number IN ({quoting})", quotes)
         framed = [*filter(None, lines), *(f'key="{card.key}"' for card in cards)]
         journal.rows(f"DELETE FROM held WHERE {_QUOTES}", listed(framed))
         for table in ("citations", "current_tasks"):

@@ -32,8 +32,7 @@ def forget(history: History, task: Task | None = None) -> int:
     """One task, or all of the project's. Their bytes leave the file too."""
     where = ("number = ?", task.number) if task else (f"project {AMONG}", history.here)
     count = _delete(history.journal, *where)
-    history.journal.rows("VACUUM")
-    history.journal.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+    history.journal.shred()
     return count
 
 

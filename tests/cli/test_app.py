@@ -5,7 +5,8 @@ import sys
 import pytest
 import typer
 
-from ome.cli.app import MODULES, build_app
+from ome.cli.app import build_app
+from ome.cli.overview import MODULES
 from tests.support import ROOT, need
 
 
@@ -34,8 +35,9 @@ def test_a_failure_exits_1_with_its_message_on_stderr(ome, command):
 
 
 def test_each_command_is_listed_with_the_module_that_has_it():
-    for commands in MODULES.values():
-        assert set(typer.main.get_command(build_app(commands[0])).commands) == {"hook", *commands}
+    for name, module in MODULES.items():
+        found = typer.main.get_command(build_app(name)).commands
+        assert set(found) == {other for other in MODULES if MODULES[other] == module}
 
 
 def test_the_demo_shows_the_loop_and_leaves_nothing(ome):

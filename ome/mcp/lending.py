@@ -1,0 +1,101 @@
+"""Lending this server's loaded model to prompt hooks, over a socket that only the user can open."""
+
+import json
+import os
+import socket
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import chdir, closing, contextmanager, suppress
+from threading import Thread
+
+from ome.errors import OmeError
+from ome.library.home import Home
+from ome.library.observer import Observer
+from ome.mcp.access import ONE_AT_A_TIME
+from ome.memory.borrowing import READY, build_name, connect, lenders, receive_all
+from ome.memory.core import Memory
+from ome.memory.recalling import Question
+from ome.recall.scope import Place
+
+_WARM_UP_AFTER = 1.0  # seconds; until then the host is waiting for the handshake
+
+
+class _Strict(Observer):
+    """Any fault ends the answer. The hook then meets it itself, and tells the user."""
+
+    hurried = True
+
+
+@contextmanager
+def lending(home: Home) -> Iterator[None]:
+    """The thread dies with the server, and the server with its host."""
+    name = f"{build_name()}{time.time_ns():x}"
+    try:
+        listener = _listen(home, name)
+    except (OSError, AttributeError) as error:  # Python has no such sockets on Windows
+        print(f"hooks will load the model themselves: {error}", file=sys.stderr)
+        yield
+        return
+    Thread(target=_serve, args=(home, listener, lenders(home)[0] == name), daemon=True).start()
+    try:
+        yield
+    finally:
+        with suppress(FileNotFoundError):
+            os.remove(os.path.join(home.sockets, name))
+
+
+def _listen(home: Home, name: str) -> socket.socket:
+    listener = socket.socket(socket.AF_UNIX)
+    home.create()
+    os.makedirs(home.sockets, exist_ok=True)
+    os.chmod(home.sockets, 0o700)
+    for other in os.listdir(home.sockets):
+        with suppress(FileNotFoundError, BlockingIOError, TimeoutError):
+            try:
+                connect(home, other).close()
+            except ConnectionRefusedError:  # its server was killed
+                os.remove(os.path.join(home.sockets, other))
+    with chdir(home.sockets):
+        listener.bind(name)
+        listener.listen()
+        os.chmod(name, 0o600)
+    return listener
+
+
+def _serve(home: Home, listener: socket.socket, is_first: bool) -> None:
+    listener.settimeout(_WARM_UP_AFTER if is_first else None)
+    with listener:
+        while True:
+            try:
+                _answer_one(home, listener)
+            except (OmeError, OSError, ValueError) as fault:
+                print(f"left a prompt to its hook: {fault}", file=sys.stderr)
+
+
+def _answer_one(home: Home, listener: socket.socket) -> None:
+    try:
+        link, _ = listener.accept()
+    except TimeoutError:
+        listener.settimeout(None)
+        with ONE_AT_A_TIME:
+            _judge(home, Place(), "warm up")
+        return
+    with link:
+        link.settimeout(1)
+        if request := receive_all(link):  # another server, looking for dead sockets, sends none
+            asked = json.loads(request)
+            projects, root, git_dir, paths = asked["place"]
+            place = Place(tuple(projects), root, git_dir, tuple(paths))
+            with ONE_AT_A_TIME:
+                link.sendall(READY)
+                link.sendall(_judge(home, place, asked["text"]))
+
+
+def _judge(home: Home, place: Place, text: str) -> bytes:
+    """The hook has just brought the index up to date. Nothing stays open between prompts."""
+    with closing(Memory(home, place.root, _Strict())) as memory:
+        memory.place = place
+        if memory.encoder:
+            memory.encoder.expect_many()
+        return json.dumps(Question(memory, text).judgement()).encode()
