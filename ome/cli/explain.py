@@ -28,8 +28,8 @@ def why(
         history = history_here(memory)
         if text:
             advice = advise(history, describe(text, memory.place), Budget.of_user())
-            document = advice.as_json() | {"injected": bool(advice.similar)}
-        elif task := history.task():
+            document = advice.as_json()
+        elif task := history.latest():
             document = explaining.decision(history, task)
         else:
             document = {"task": None, "injected": False}

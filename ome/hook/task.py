@@ -14,7 +14,7 @@ _CLEARED_WITHIN = 3600  # seconds
 def advise_task(memory: Memory, history: History, event: Event) -> tuple[Reply, bool]:
     """Also whether the task is in the control group."""
     session = event.conversation.session
-    task, is_new = hear_prompt(history, session, event.key, event.prompt)
+    task, is_new = hear_prompt(history, session, event.id, event.prompt)
     if not is_new:
         return Reply(), bool(task and task.is_control)
     cap, share = user_budget(memory), memory.settings["observe.control_share"]

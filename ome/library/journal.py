@@ -56,7 +56,7 @@ _STEPS = {
     CREATE TABLE steps (
         number INTEGER PRIMARY KEY AUTOINCREMENT, task INTEGER, event TEXT UNIQUE, time REAL,
         category TEXT, agent TEXT, fingerprint TEXT, passed INTEGER, seconds REAL, size INTEGER,
-        paths TEXT, outline TEXT, options TEXT, program TEXT, target TEXT, changes INTEGER,
+        paths TEXT, outline TEXT, options TEXT, programs TEXT, target TEXT, changes INTEGER,
         edits INTEGER, actions TEXT, waits INTEGER, sleeps INTEGER, error TEXT, cause TEXT,
         gist TEXT, nature TEXT);
     CREATE INDEX steps_by_task ON steps (task);

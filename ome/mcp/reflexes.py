@@ -60,7 +60,7 @@ def progress(
     def update(memory: Memory) -> Report:
         history, cap = _observed(memory), _cap(max_calls, max_minutes, max_tokens)
         if start:
-            share, latest = memory.settings["observe.control_share"], history.task()
+            share, latest = memory.settings["observe.control_share"], history.latest()
             session = latest.session if latest else ""
             task, _ = lifecycle.begin_task(history, session, "", start, memory.place, cap, share)
         else:
@@ -144,7 +144,7 @@ def _observed(memory: Memory) -> History:
 
 
 def _is_withheld(history: History) -> bool:
-    return bool((task := history.task()) and task.is_control)
+    return bool((task := history.latest()) and task.is_control)
 
 
 def _cap(*limits: int | None) -> Budget:

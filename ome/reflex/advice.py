@@ -59,6 +59,7 @@ class Advice(NamedTuple):
             "score": round(sum(_SIGNAL_WEIGHTS[name] * value for name, value in signals.items())),
             "signals": {name: round(value, 2) for name, value in signals.items()},
             "budget": self.budget.limits(),
+            "injected": bool(self.similar),
             "text": self.text(),
         }
 
@@ -100,7 +101,7 @@ def recap(history: History, task: Task) -> str:
     edited = list(dict.fromkeys(p for step in steps if step.edits for p in step.paths.splitlines()))
     if not edited:
         return ""
-    state = {SUCCESS: "passed", FAILURE: "failed", UNKNOWN: "have not run since the last edit"}
+    state = {SUCCESS: "passed", FAILURE: "failed", UNKNOWN: "have not been seen to pass since"}
     about = f"“{one_line(task.description, 200)}”" if task.description else "The last task"
     files = ", ".join(edited[-2 * _FILES :])
     return note_block([f"{about} has edited {files}; its checks {state[task.outcome]}."])

@@ -32,9 +32,8 @@ def decision(history: History, task: Task) -> dict[str, Any]:
         return {"task": task_json(history, task), "injected": False}
     advice = json.loads(task.advice)
     similar = history.tasks(f"number {AMONG}", listed(advice["similar"]))
-    injected = advice.pop("text") and not task.is_control
     advice["similar"] = [task_json(history, each) for each in similar]
-    return {"task": task_json(history, task), "injected": injected, **advice}
+    return {"task": task_json(history, task), **advice}
 
 
 def trace(history: History, node: str = "", latest: int = -1) -> dict[str, Any]:

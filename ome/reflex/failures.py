@@ -7,6 +7,7 @@ from ome.reflex.masking import digest, masked, parts
 
 PASSING, LASTING, MISSING = "passing", "lasting", "missing"
 _EDGE = 6000  # characters read from each end
+_PASSING_PORTS = 32768  # from here on the system picks them
 _CAUSES = (
     *("cannot ", "can't ", "could not", "couldn't", "unable to", "not found", "no such", "denied"),
     *("refused", "undefined", "unknown ", "invalid", "missing", "expected", "assert", "timed out"),
@@ -15,6 +16,7 @@ _CAUSES = (
 )
 _ERROR_WORDS = {"error", "err", "fatal", "panic", "panicked", "exception"}
 _FAIL_WORDS = {"fail", "failed", "failure", "failures", "failing", "errors", "✕", "✗", "✖", "●"}
+_PASS_WORDS = {"ok", "pass", "passed", "passing", "success", "successful"}
 _NATURES = {
     MISSING: ("command not found", ": not found", "missing script", "no rule to make target"),
     PASSING: (
@@ -56,14 +58,17 @@ def read_failure(output: str, outline: str, typed: Collection[str]) -> Failure:
     best = max((weight for weight, _ in weighed), default=0)
     telling = [line for weight, line in weighed if weight == best] or lines[-1:] or [""]
     # A traceback ends with its cause, and a compiler begins with it.
-    key = telling[-1] if "Traceback (most recent" in output else telling[0]
+    is_traceback = "Traceback (most recent" in output
+    key = telling[-1] if is_traceback else telling[0]
     gist = digest(*sorted(set(map(_steady, lines[-60:]))))
     if best < 2:  # no line says why, so only the whole can tell one failure from another
         cause = digest(outline, gist)
     elif "assert" in key.lower() or "expected" in key.lower():  # any test can fail in these words
         cause = digest(_steady(key), *[_steady(e) for w, e in weighed if "FAIL" in e][:1])
-    else:
+    elif best == 4 or is_traceback:
         cause = digest(_steady(key))
+    else:  # such as git's "failed to push", which follows the real reason
+        cause = digest(_steady(key), _steady(weighed[0][1]))
     said = " ".join([key, *telling[:3]]).lower()
     nature = next((name for name, signs in _NATURES.items() if any(s in said for s in signs)), "")
     return Failure(
@@ -75,15 +80,16 @@ def output_digest(output: str) -> str:
     return digest(output[:_EDGE], output[-_EDGE:], str(len(output)))
 
 
-def reports_failure(output: str, is_check: bool) -> bool:
+def reported_result(output: str, is_check: bool) -> bool | None:
     """For a call whose exit code a pipe has swallowed, or the host has not told."""
-    weights = set(map(_weight, _lines(output)))
-    return bool(weights & {1, 3, 4}) or (is_check and 2 in weights and not reports_success(output))
-
-
-def reports_success(output: str) -> bool:
-    said = set(parts(output[-500:].lower()))
-    return not said.isdisjoint(("ok", "pass", "passed", "passing", "success", "successful"))
+    lines = _lines(output)
+    ending = [word.strip(".,;:()=") for word in " ".join(lines[-4:]).lower().split()]
+    counts = [_is_zero(ending, at) for at, word in enumerate(ending) if word in _FAIL_WORDS]
+    # A runner's last words outweigh what the tests printed on the way.
+    if is_check and all(counts) and (counts or not _PASS_WORDS.isdisjoint(ending)):
+        return True
+    weights = set(map(_weight, lines))
+    return False if weights & {1, 3, 4} or (is_check and 2 in weights) else None
 
 
 def is_unsettled(output: str) -> bool:
@@ -138,10 +144,19 @@ def _is_summary(low: str) -> bool:
 def _steady(line: str) -> str:
     """Without what differs from run to run: folders, positions, times, ports and ids."""
     tokens = line.replace("(", " (").split()
-    kept = []
+    kept, is_connecting = [], "refused" in line.lower()
     for at, token in enumerate(tokens):
-        name = token.rpartition("/")[2].strip(".,;:()[]'\"")
-        if not any(map(str.isdigit, name)):
+        name = token.strip(".,;:()[]'\"")
+        name = name if name.startswith("@") else name.rpartition("/")[2]
+        port = name.rpartition(":")[2]
+        if (
+            is_connecting
+            and port.isdecimal()
+            and len(port) in (4, 5)
+            and int(port) < _PASSING_PORTS
+        ):
+            kept.append(port)  # it tells which service is down
+        elif not any(map(str.isdigit, name)):
             kept.append("" if "/tmp" in token else name)
         elif name.isdigit():
             is_position = tokens[at - 1].lower() in ("line", "port", "pid", "column", "attempt")

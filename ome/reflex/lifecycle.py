@@ -16,16 +16,14 @@ from ome.reflex.tasks import begins_task, describe
 _AT_ONCE = 120  # seconds; two tasks that moved within it may both be under way
 
 
-def hear_prompt(
-    history: History, session: str, event_key: str, prompt: str
-) -> tuple[Task | None, bool]:
+def hear_prompt(history: History, session: str, turn: str, prompt: str) -> tuple[Task | None, bool]:
     """The session's task, and whether the prompt begins another."""
     task = history.task("session = ?", session)
     if begins_task(prompt, is_first=not (task and task.description)):
         return task, True
     if task:  # whatever the user said may have changed what a rerun finds
         with history.journal.transaction():
-            history.add_step(task, event_key, Step(MESSAGE, changes=True))
+            history.add_step(task, turn and session + turn, Step(MESSAGE, changes=True))
     return task, False
 
 
@@ -44,13 +42,14 @@ def begin_task(
     is_control = int.from_bytes(os.urandom(2)) < control_share * 2**16
     # Without descriptions, which would outlive their tasks here.
     grounds = advice.as_json() | {"similar": [each.task.number for each in advice.similar]}
+    del grounds["text"]
     fields = {
         "description": description,
         "terms": " ".join(dict.fromkeys(terms(description))),
         "kind": advice.kind,
         "arm": "control" if is_control else "advised" if control_share else "",
         "limits": str(advice.budget if advice.has_budget else cap),
-        "advice": json.dumps(grounds | {"text": bool(advice.similar)}),
+        "advice": json.dumps(grounds | {"injected": False} if is_control else grounds),
     }
     with history.journal.transaction():
         known = history.task("session = ? AND turn = ?", session, turn) if turn else None
@@ -68,12 +67,11 @@ def find_task(history: History, ref: str = "") -> Task:
     number = ref.removeprefix("task:")
     if ref and not (number.isascii() and number.isdigit() and len(number) < 18):
         raise OmeError("not_found", f"{ref[:40]!r} is no task's id; they look like task:12")
-    latest = history.tasks("number = ?", int(number)) if ref else history.tasks(limit=50)
-    if not latest:
+    if not (task := history.task("number = ?", int(number)) if ref else history.latest()):
         cure = "`ome trace` shows the latest" if ref else "give your agent one"
         cure = cure if history.is_observed() else "`ome observe on` starts recording"
         raise OmeError("not_found", f"this project has no {'such ' * bool(ref)}task; {cure}")
-    return max(latest, key=lambda task: task.updated)
+    return task
 
 
 def task_under_way(history: History, ref: str = "") -> Task:

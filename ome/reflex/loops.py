@@ -10,7 +10,7 @@ from ome.reflex.records import CHECKS, LOOKS, MESSAGE, Step
 
 _BLIND_RETRIES, _REPEATS = 3, 4
 _REACH = 12  # steps; a repeat after more than these is no longer the same attempt
-_OTHER_CODE = ("git bisect", "git checkout", "git switch", "git stash")  # to compare, not to fix
+OTHER_CODE = ("git bisect", "git checkout", "git switch", "git stash")  # to compare, not to fix
 
 
 class Loop(NamedTuple):
@@ -32,12 +32,15 @@ def covers(later: Step, earlier: Step) -> bool:
     """Whether `later` ran all that `earlier` did."""
     if later.fingerprint == earlier.fingerprint:
         return True
-    if later.category != earlier.category or not later.program:
+    is_check, is_alike = later.category in CHECKS, later.target == earlier.target
+    if not (later.programs and earlier.programs):
         return False
     if earlier.nature == MISSING:  # it never ran, so another program may stand in
-        return later.category in CHECKS or later.target == earlier.target
-    is_wider = later.category in CHECKS and not later.target
-    return later.program == earlier.program and (is_wider or later.target == earlier.target)
+        return later.category == earlier.category and (
+            is_check or (is_alike and later.target != "")
+        )
+    has_programs = set(earlier.programs.split()) <= set(later.programs.split())
+    return has_programs and (is_alike or (is_check and not later.target))
 
 
 def _same_failure(steps: Sequence[Step], task_kind: str) -> Loop | None:
@@ -60,7 +63,11 @@ def _same_failure(steps: Sequence[Step], task_kind: str) -> Loop | None:
     retries = [step for step in blind if step.fingerprint == last.fingerprint]
     if len(retries) >= _BLIND_RETRIES + may_pass:
         finding = f"This call has failed the same way {len(retries)} times, with nothing changed."
-        hopeless = 0 if may_pass else sum(step.size == last.size for step in retries)
+        hopeless = (
+            0
+            if may_pass or any(step.sleeps for step in gaps[-1])
+            else sum(step.size == last.size for step in retries)
+        )
         return Loop("loop", last.cause, finding, hopeless)
     if len(blind if may_pass else places) >= _REPEATS:
         return Loop("loop", last.cause, f"The same error has come back {len(places)} times.")
@@ -72,7 +79,7 @@ def _earlier_failures(steps: Sequence[Step]) -> list[int]:
     last, places = steps[-1], [len(steps) - 1]
     for at in range(len(steps) - 2, -1, -1):
         step = steps[at]
-        if places[0] - at > _REACH or step.outline.startswith(_OTHER_CODE):
+        if places[0] - at > _REACH or step.outline.startswith(OTHER_CODE):
             break
         if step.agent != last.agent:
             continue
@@ -93,18 +100,19 @@ def _is_like(step: Step, other: Step) -> bool:
 
 
 def _is_polling(failure: Step, gap: Sequence[Step], is_starting: bool) -> bool:
-    """Waiting cures no bad password, and no failing assertion."""
-    if failure.nature in (LASTING, MISSING):
-        return False
-    is_patient = is_starting or any(step.sleeps for step in gap)
+    """Waiting cures no failing assertion, and asking again no bad password."""
+    has_slept = any(step.sleeps for step in gap)
     if failure.category in CHECKS:
-        return failure.nature == PASSING and is_patient
-    return failure.waits or is_patient
+        return failure.nature == PASSING and (has_slept or is_starting)
+    return has_slept or (
+        failure.nature not in (LASTING, MISSING) and (failure.waits or is_starting)
+    )
 
 
 def _changes(gap: Sequence[Step], before: Step) -> list[Step]:
-    """A compound command that is merely repeated has tried nothing new."""
-    return [step for step in gap if step.changes and step.fingerprint != before.fingerprint]
+    """A command that is merely repeated, or only fails alike, has tried nothing new."""
+    others = (step for step in gap if step.changes and step.fingerprint != before.fingerprint)
+    return [step for step in others if step.actions or step.edits or step.cause != before.cause]
 
 
 def _two_failures_in_turn(steps: Sequence[Step]) -> Loop | None:
@@ -119,7 +127,7 @@ def _two_failures_in_turn(steps: Sequence[Step]) -> Loop | None:
     is_one_call = len({step.fingerprint for step in failures}) == 1
     if any(step.waits or (step.passed and covers(step, last)) for step in between):
         return None
-    if not is_one_call and any(step.changes for step in between):
+    if not is_one_call and any(step.changes and step not in failures for step in between):
         return None
     subject = " ".join(step.cause for step in failures[-2:])
     return Loop("loop", subject, "Two errors keep taking turns.")

@@ -9,10 +9,15 @@ from blake3 import blake3
 
 MASK = "…"
 SECRET_CUES = ("pass", "pwd", "token", "secret", "key", "auth", "bearer", "credential", "login")
+_AFTER_CUES = ("failed", "denied", "invalid", "expired", "missing", "required", "not", "found")
 _PUNCTUATION = ".,:;!?()[]{}<>"
 _QUOTES = "'\"`‘’“”"
 _SPACED = str.maketrans(dict.fromkeys("-_./:@+=,()[]{}<>'\"`\\;!?|#*", " "))
 _LONGEST_WORD = 15
+
+
+def words_in(listing: str) -> frozenset[str]:
+    return frozenset(listing.split())
 
 
 def digest(*texts: str) -> str:
@@ -52,14 +57,13 @@ def masked(line: str, typed: Collection[str] = ()) -> str:
         word = token.strip(_PUNCTUATION)
         opens, closes = word.startswith(tuple(_QUOTES)), word.endswith(tuple(_QUOTES))
         quoted = quoted or opens
-        if not (quoted or after_cue or word in typed) and (_is_prose(word) or _is_code(word)):
+        is_value = (after_cue and word.lower() not in _AFTER_CUES) or word in typed
+        if not (quoted or is_value) and (_is_prose(word) or _is_code(word)):
             kept.append(word + ":" * token.endswith(":"))
         elif kept[-1:] != [MASK]:
             kept.append(MASK)
         quoted = quoted and not closes
-        after_cue = any(cue in word.lower() for cue in SECRET_CUES) or (
-            after_cue and word in ("", "is", "was", "=")
-        )
+        after_cue |= not _is_code(word) and any(cue in word.lower() for cue in SECRET_CUES)
     return " ".join(kept)[:160]
 
 

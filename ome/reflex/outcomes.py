@@ -1,14 +1,17 @@
 """How a task ended, and what resolved its errors."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from ome.recall.index import AMONG
-from ome.reflex.loops import covers
+from ome.reflex.loops import OTHER_CODE, covers
+from ome.reflex.masking import parts
 from ome.reflex.records import CHECKS, FAILURE, LOOKS, SUCCESS, UNKNOWN, History, Step
 
 _MOST_ACTIONS = 5  # past it, there is no telling which of them helped
+_BOOKKEEPING = ("`git add", "`git commit", "`git push", "`git tag", "`gh ")
+# What gets past an error by overriding it must not be suggested to another conversation.
+_OVERRIDES = {"force", "hard", "verify", "insecure", "skip", "ignore", "break", "unsafe"}
 
 
 class Fix(NamedTuple):
@@ -20,62 +23,64 @@ class Fix(NamedTuple):
 
 def outcome_of(steps: Sequence[Step]) -> str:
     """From the checks after the last edit. A passing lint says nothing of tests that failed."""
-    edited = max((at for at, step in enumerate(steps) if step.edits), default=0)
-    before, after = (
-        [step for step in some if step.category in CHECKS and step.passed is not None]
-        for some in (steps[:edited], steps[edited:])
-    )
-    if any(step.failed and not _passed_later(step, after[at:]) for at, step in enumerate(after)):
+    edited = max((step.number for step in steps if step.edits), default=0)
+    checks = [step for step in steps if step.category in CHECKS and step.passed is not None]
+    left = [s for at, s in enumerate(checks) if s.failed and not _passed_later(s, checks[at:])]
+    if any(step.number >= edited for step in left):
         return FAILURE
-    passing = {step.category for step in after}
-    left = [s for at, s in enumerate(before) if s.failed and not _passed_later(s, before[at:])]
-    # Tests that pass have been built.
-    unanswered = (
-        {step.category for step in left} - passing - ({"build"} if "test" in passing else set())
-    )
-    return SUCCESS if after and not unanswered else UNKNOWN
+    return SUCCESS if checks and checks[-1].number >= edited and not left else UNKNOWN
 
 
 def fixes_shown_by(steps: Sequence[Step]) -> Iterator[Fix]:
-    """What cleared each error on the way to the last step, if that passes where others failed."""
-    last = steps[-1]
+    """For each error on the way to the last step, if that passes: all that was done since."""
+    last, seen = steps[-1], set[str]()
     if not last.passed or last.category in (*LOOKS, "edit"):
         return
-    runs = [len(steps) - 1]
     for at in range(len(steps) - 2, -1, -1):
-        if covers(last, steps[at]):
-            if not steps[at].failed:
-                break
-            runs.insert(0, at)
-    for at, following in pairwise(runs):
-        failed = steps[at]
-        if all(steps[later].cause != failed.cause for later in runs if later > at) and (
-            remedy := _remedy(failed, steps[at + 1 : following], steps[following])
-        ):
-            yield Fix(failed.cause, failed.error, failed.outline, remedy)
+        step = steps[at]
+        if step.outline.startswith(OTHER_CODE) or (covers(last, step) and not step.failed):
+            return
+        if covers(last, step) and step.cause not in seen:
+            seen.add(step.cause)
+            if remedy := _remedy(step, steps[at + 1 : -1], last):
+                yield Fix(step.cause, step.error, step.outline, remedy)
 
 
 def known_fix(history: History, cause: str) -> tuple[str, int] | None:
-    """The remedy that worked most often, and in how many tasks."""
-    rows = history.journal.rows(
-        "SELECT remedy, count(*) FROM fixes JOIN tasks ON number = task"
-        f" WHERE cause = ? AND +project {AMONG} GROUP BY remedy ORDER BY 2 DESC, max(task) DESC",
+    """The remedy that worked most often, and in how many tasks, unless it has failed more."""
+    found = history.journal.rows(
+        "SELECT remedy, count(*), max(task) FROM fixes JOIN tasks ON number = task"
+        f" WHERE cause = ? AND +project {AMONG} GROUP BY remedy ORDER BY 2 DESC, 3 DESC LIMIT 1",
         cause,
         history.here,
     )
-    return rows[0] if rows else None
+    for remedy, times, latest in found:
+        in_vain = history.journal.value(
+            "SELECT count(*) FROM notes JOIN tasks ON number = task WHERE task > ?"
+            " AND notes.kind = 'fix' AND subject = ? AND outcome = ?",
+            *(latest, cause, FAILURE),
+        )
+        if in_vain <= times:
+            return remedy, times
+    return None
 
 
 def _passed_later(failed: Step, later: Sequence[Step]) -> bool:
-    return any(step.passed and covers(step, failed) for step in later)
+    passes = [step for step in later if step.passed]
+    if failed.category == "build" and any(step.category == "test" for step in passes):
+        return True
+    each = (failed._replace(programs=program) for program in failed.programs.split())
+    return all(any(covers(step, part) for step in passes) for part in each)
 
 
 def _remedy(failed: Step, between: Sequence[Step], rerun: Step) -> str:
     own = f"`{rerun.outline}`"
-    actions = [action for step in between for action in step.actions.splitlines()]
-    actions += [action for action in rerun.actions.splitlines() if own not in action]
-    actions = list(dict.fromkeys(actions))
+    done = [action for step in [*between, rerun] for action in step.actions.splitlines()]
+    actions = [a for a in dict.fromkeys(done) if not any(s in a for s in (own, *_BOOKKEEPING))]
     added = [o for o in rerun.options.splitlines() if o not in failed.options.splitlines()]
+    used = [word for word in " ".join([*actions, *added]).split() if word.startswith("--")]
+    if _OVERRIDES.intersection(parts(" ".join(used))) or "-f" in added:
+        return ""
     if actions:  # then a new flag is more likely a change of verbosity than the cure
         added = [o for o in added if not o.startswith("-") and not any(o in a for a in actions)]
     if added:

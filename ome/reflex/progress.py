@@ -75,7 +75,8 @@ def _since_progress(steps: Sequence[Step]) -> list[Step]:
         if step.edits or step.category == MESSAGE or (step.passed and step.category in CHECKS):
             break
         # A subagent's reading is its job, and waiting is no stall.
-        if not (step.waits or step.agent or step.category == "plan" or step.changes):
+        is_useful = step.category == "plan" or (step.changes and step.passed)
+        if not (step.waits or step.agent or is_useful):
             idle.insert(0, step)
     return idle
 

@@ -29,7 +29,7 @@ class Step(NamedTuple):
     paths: str = ""
     outline: str = ""  # the tool's name, or a command's program and subcommand
     options: str = ""  # the names of its flags and variables
-    program: str = ""  # a hash of the one behind any launcher
+    programs: str = ""  # a hash of each check that it runs, or else of its program
     target: str = ""  # a hash of the operands; empty for a check of everything
     changes: bool = False  # it may have changed what a later call finds
     edits: bool = False
@@ -99,6 +99,16 @@ class History:
 
     def task(self, where: str = "1", *values: object) -> Task | None:
         return next(iter(self.tasks(where, *values, limit=1)), None)
+
+    def latest(self) -> Task | None:
+        """The one that moved last."""
+        return max(self.tasks(limit=50), key=lambda task: task.updated, default=None)
+
+    def task_of_turn(self, session: str, turn: str) -> Task | None:
+        """The one that a prompt began, or followed up."""
+        followed = "SELECT task FROM steps WHERE event = ?"
+        where = f"session = ? AND (turn = ? OR number IN ({followed}))"
+        return self.task(where, session, turn, digest(session + turn)) if turn else None
 
     def task_terms(self) -> list[tuple[int, str]]:
         sql = f"SELECT number, terms FROM tasks WHERE +project {AMONG} AND calls + (outcome != ?)"

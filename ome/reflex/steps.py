@@ -1,19 +1,18 @@
 """Reducing a finished call to what may be kept of it."""
 
 import json
-import os
-from collections.abc import Iterable, Mapping
-from itertools import islice
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ome.hosts.event import Call, Event
-from ome.recall.commands import effects, is_prefix, program_name
+from ome.recall.commands import effects
 from ome.recall.scope import Place
 from ome.recall.shell import parse
 from ome.reflex import failures
 from ome.reflex.failures import Failure
-from ome.reflex.masking import SECRET_CUES, digest, fingerprint, is_opaque, parts
-from ome.reflex.programs import IDLE, PROBE, RUN, Invocation, read_invocation
+from ome.reflex.masking import digest, fingerprint, is_opaque, parts
+from ome.reflex.outlines import Outliner, flags
+from ome.reflex.programs import IDLE, PROBE, RUN, RUNNERS, Work, work_of
 from ome.reflex.records import CHECKS, LOOKS, Step
 
 _TOOLS = {
@@ -23,27 +22,27 @@ _TOOLS = {
     "plan": ("todowrite", "todoread", "updateplan", "taskcreate", "taskupdate", "tasklist"),
     PROBE: ("bashoutput", "taskoutput", "writestdin", "monitor", "wait", "waitagent", "sleep"),
 }
-_ASKING = {"get", "list", "search", "read", "fetch", "find", "query", "describe", "show", "view"}
+_ASKING = {"get", "list", "search", "read", "fetch", "find", "describe", "show", "view"}
 _WATCHING = {"status", "wait", "poll", "logs", "checks", "progress", "screenshot", "snapshot"}
 _NOT_ARGUMENTS = ("description", "timeout", "timeout_ms", "yield_time_ms", "max_output_tokens")
 _GROWING_FILES = (".log", ".out", ".output", ".pid", ".status")
 _PRECEDENCE = (*CHECKS, RUN, PROBE, "search", "read", IDLE)
+_GIT_EDITS = ("apply", "am", "restore", "revert", "cherry-pick", "rm", "mv", "stash")
 _IMPORTS = ("import ", "from ", "use ", "using ", "#include", "require ")
-_MOST_PATHS = 20
-_NO_MARKS = str.maketrans("", "", "._-/")
+_MOST_COMMANDS = 40
 
 
 class Reduction:
     def __init__(self, event: Event, call: Call, place: Place) -> None:
-        self._event, self._call, self._place = event, call, place
+        self._event, self._call = event, call
+        self._names = Outliner(event.folder, place, [each.words for each in parse(event.script)])
         self.failure: Failure | None = None
-        passed = None if call.exit_code is None else call.exit_code == 0
         kept = {name: value for name, value in call.arguments.items() if name not in _NOT_ARGUMENTS}
         step = Step(
             "other",
             event.conversation.agent or (event.conversation.session if event.parent else ""),
             fingerprint(event.folder, event.script or call.tool + json.dumps(kept, sort_keys=True)),
-            passed,
+            None if call.exit_code is None else call.exit_code == 0,
             call.seconds,
             len(call.output.encode(errors="replace")),
             outline="a tool" if is_opaque(call.tool) else " ".join(parts(call.tool))[:60],
@@ -62,116 +61,104 @@ class Reduction:
     def _tool(self, step: Step) -> Step:
         call, done = self._call, not step.failed
         if self._event.files:
-            paths = self._inside(self._event.files)
-            actions = "\n".join(f"{_edit_verb(call)} {path}" for path in paths) * done
+            paths, verb = self._names.inside(self._event.files), _edit_verb(call)
+            actions = "\n".join(f"{verb} {path}" for path in paths) * done
             step = step._replace(category="edit", paths="\n".join(paths), actions=actions)
             return step._replace(changes=done, edits=done and bool(paths))
         said = parts(call.tool.lower())
         category = next((c for c, names in _TOOLS.items() if "".join(said) in names), "other")
         named = [str(call.arguments.get(name, "")) for name in ("file_path", "filePath", "path")]
         if category in LOOKS:
-            paths = self._inside(filter(None, named))
+            paths = self._names.inside(filter(None, named))
             waits = any(name.endswith(_GROWING_FILES) for name in named)
             return step._replace(category=category, paths="\n".join(paths), waits=waits)
         watches = category == PROBE or "ome" in said or not _WATCHING.isdisjoint(said)
-        changes = done and category == "other" and not watches and _ASKING.isdisjoint(said)
-        waits = watches or failures.is_unsettled(call.output)
-        return step._replace(
-            category=category, changes=changes, waits=waits, sleeps=category == PROBE
-        )
+        selects = '"select ' in json.dumps(call.arguments)[:300].lower()
+        changes = done and category == "other" and not (watches or selects or _ASKING & {*said})
+        waits = watches or selects or failures.is_unsettled(call.output)
+        step = step._replace(category=category, sleeps=category == PROBE)
+        return step._replace(changes=changes, waits=waits)
 
     def _command(self, step: Step) -> Step:
-        script, output = self._event.script, self._call.output
-        runs, writes = effects(script)
-        found = [read_invocation(words, self._project_file) for words in runs[:40]]
-        nothing = Invocation(IDLE, "a command", [], "", "")
-        main = min(found[::-1], key=lambda e: _PRECEDENCE.index(e.category), default=nothing)
-        # `python -m pytest` is found twice: as it stands, and as `pytest`.
-        main = next(each for each in [*found, main] if each[::3] == main[::3])
-        commands = [command.words for command in parse(script)]
-        passed = self._verdict(step.passed, main)
-        written = self._inside(path for path in writes if not path.endswith(_GROWING_FILES))
-        acting = [e for e in found if e.category in (RUN, "build") and (e != main or passed)]
-        acting += [main] if {"--fix", "--write"} & {*main.options} else []
-        actions = [self._instruction(each, commands) for each in acting]
-        actions += [f"change {path}" for path in written]
-        operands = [word for words in runs[:6] for word in words[1:6]]
-        sleeps = any(words[0] in ("sleep", "wait") for words in runs)
-        waits = sleeps or main.category == PROBE
-        waits |= main.category in LOOKS and any(word.endswith(_GROWING_FILES) for word in operands)
-        waits |= main.category == RUN and failures.is_unsettled(output)
-        folders = [words[-1] for words in runs if words[0] == "cd" and self._inside(words[-1:])]
-        return step._replace(
-            category="edit" if written and main.category in (*LOOKS, IDLE) else main.category,
-            passed=passed,
-            paths="\n".join(written or self._inside(filter(self._project_file, operands))),
-            outline=main.outline,
-            options="\n".join([*self._variables(commands), *main.options]),
-            program=digest(main.program),
-            target=digest(main.target, *folders) if folders else main.target,
-            changes=bool(actions),
-            edits=bool(written),
-            actions="\n".join(dict.fromkeys(actions)),
-            waits=waits,
+        runs, writes = effects(self._event.script)
+        found: list[tuple[list[str], Work]] = []
+        for words in runs[:_MOST_COMMANDS] or [["true"]]:
+            # `python -m pytest` is found twice: as it stands, and as `pytest`.
+            if not (found and "-m" in found[-1][0] and words[0] in found[-1][0]):
+                found.append((words, work_of(words)))
+        words, work = min(found[::-1], key=lambda each: _PRECEDENCE.index(each[1].category))
+        # A failed `lint && test` is answered only once both have passed.
+        programs = [each.program for _, each in found if each.category in CHECKS] or [work.program]
+        folders = self._names.inside(each[-1] for each in runs if each[0] == "cd")
+        operands = [word for each in runs[:6] for word in each[1:6]]
+        sleeps = any(each[0] in ("sleep", "wait") for each in runs)
+        waits = work.category in LOOKS and any(w.endswith(_GROWING_FILES) for w in operands)
+        waits |= work.category == RUN and failures.is_unsettled(self._call.output)
+        step = step._replace(
+            category=work.category,
+            passed=self._verdict(step.passed, work),
+            paths="\n".join(self._names.inside(filter(self._names.is_file, operands))),
+            outline=self._names.outline(_without_scope(words, work)),
+            options="\n".join([*self._names.variables(), *flags(words)]),
+            programs=" ".join(map(digest, programs)),
+            target=digest(*work.scope, *folders) if work.scope or folders else "",
+            waits=waits or sleeps or work.category == PROBE,
             sleeps=sleeps,
         )
+        return self._with_changes(step, found, words, writes)
 
-    def _verdict(self, passed: bool | None, main: Invocation) -> bool | None:
-        script, output = self._event.script, self._call.output
-        if main.category in LOOKS:  # grep and diff answer with their exit code
-            is_answer = self._call.exit_code in (1, None) and "No such file" not in output[:300]
-            return True if is_answer else passed
-        after = script.rpartition(main.program or " ")[2].strip()
-        if output.lstrip().startswith('{"error'):  # curl succeeds whatever the server says
-            return False
-        is_hidden = passed is None or (passed and any(sign in after for sign in "|;\n"))
-        if not is_hidden or main.category not in (*CHECKS, RUN):
-            return passed
-        if failures.reports_failure(output, main.category in CHECKS):
-            return False
-        is_quiet = passed and (main.category == RUN or not output.strip())
-        return True if is_quiet or failures.reports_success(output) else None
-
-    def _instruction(self, invocation: Invocation, commands: list[list[str]]) -> str:
-        first, _, rest = invocation.outline.partition(" ")
-        typed = (w[0] for w in commands if w and program_name(w[0]) == first and "/" in w[0])
-        outline = f"{next(filter(self._project_file, typed), first)} {rest}".strip()
-        if first == "export":
-            return f"export {' and '.join(self._variables(commands)) or 'a variable'}"
-        return f"run `{outline}`" + f" with {' '.join(invocation.options)}" * bool(
-            invocation.options
+    def _with_changes(
+        self,
+        step: Step,
+        found: Sequence[tuple[list[str], Work]],
+        main: list[str],
+        writes: list[str],
+    ) -> Step:
+        files = [path for path in writes if not path.endswith((*_GROWING_FILES, "/dev/null"))]
+        written = self._names.inside(files)
+        acting = [
+            words
+            for words, work in found
+            if work.category in (RUN, "build") or "--fix" in words or "--write" in words
+        ]
+        done = [words for words in acting if words is not main or step.passed]
+        actions = [*map(self._names.instruction, done), *(f"change {path}" for path in written)]
+        is_edit = written and step.category in (*LOOKS, IDLE)
+        return step._replace(
+            category="edit" if is_edit else step.category,
+            paths="\n".join(written) or step.paths,
+            # A job that passes may do anything, whatever it is called.
+            changes=bool(acting or files or (step.passed and main[0] in RUNNERS)),
+            edits=bool(written) or any(map(self._edits_code, done)),
+            actions="\n".join(dict.fromkeys(actions)),
         )
 
-    def _variables(self, commands: list[list[str]]) -> list[str]:
-        """Their names. A value stays only if it names a place in the project."""
-        found = []
-        for words in commands[:10]:
-            for word in words[words[:1] in (["export"], ["env"]) :]:
-                name, equals, value = word.partition("=")
-                if not is_prefix(word):
-                    break
-                if equals and len(name) <= 40 and name.isascii() and not is_opaque(name):
-                    is_secret = any(cue in name.lower() for cue in SECRET_CUES)
-                    found.append(word if not is_secret and self._exists(value) else name)
-        return found[:4]
+    def _edits_code(self, words: list[str]) -> bool:
+        if words[0] in ("rm", "mv"):
+            return any("." in path[1:] for path in self._names.inside(words[1:]))
+        return words[0] == "patch" or (words[0] == "git" and "".join(words[1:2]) in _GIT_EDITS)
 
-    def _exists(self, word: str) -> bool:
-        is_simple = 0 < len(word) < 100 and word.translate(_NO_MARKS).isalnum()
-        is_relative = (is_simple or word == ".") and not word.startswith(("/", ".."))
-        return is_relative and os.path.exists(os.path.join(self._event.folder, word))
+    def _verdict(self, passed: bool | None, work: Work) -> bool | None:
+        script, output = self._event.script, self._call.output
+        if work.category in LOOKS:  # grep and diff answer with their exit code
+            is_answer = self._call.exit_code in (1, None) and "No such file" not in output[:300]
+            return True if is_answer else passed
+        if output.lstrip().startswith('{"error'):  # curl succeeds whatever the server says
+            return False
+        after = script.rpartition(work.program.rpartition(" ")[2] or " ")[2].strip()
+        is_hidden = passed is None or (passed and any(sign in after for sign in "|;\n"))
+        if not is_hidden or work.category not in (*CHECKS, RUN):
+            return passed
+        said = failures.reported_result(output, work.category in CHECKS)
+        is_silent = work.category != "test" and not (output.strip() or "/dev/null" in after)
+        return True if said is None and passed and (work.category == RUN or is_silent) else said
 
-    def _project_file(self, word: str) -> str:
-        return word if "." in word[1:] + "." * ("/" in word) and self._is_file(word) else ""
 
-    def _is_file(self, word: str) -> bool:
-        is_there = self._exists(word) and os.path.isfile(os.path.join(self._event.folder, word))
-        return is_there and bool(self._inside([word]))
-
-    def _inside(self, paths: Iterable[str]) -> list[str]:
-        usable = [p for p in dict.fromkeys(paths) if len(p) < 500 and p.isprintable()]
-        wholes = (os.path.join(self._event.folder, os.path.expanduser(p)) for p in usable)
-        inside = map(self._place.relative, islice(wholes, _MOST_PATHS))
-        return [path for path in inside if path and not is_opaque(path) and "$" not in path]
+def _without_scope(words: list[str], work: Work) -> list[str]:
+    """A check is the same check, whichever tests it is given."""
+    if work.category not in CHECKS:
+        return words
+    return words[: min((words.index(word, 1) for word in work.scope), default=len(words))]
 
 
 def _edit_verb(call: Call) -> str:

@@ -1,6 +1,7 @@
 """Which prompts begin a task, what kind it is, and what is kept of its description."""
 
 import os
+from itertools import pairwise
 
 from ome.learn.evidence import redact_typed
 from ome.recall.scope import Place
@@ -10,7 +11,22 @@ from ome.reflex.masking import MASK, is_opaque, parts
 MAX_DESCRIPTION = 1000
 _LONGEST_SECRET = 4000  # read past the limit, so that none is cut in half and missed
 _TASK_WORDS, _FIRST_TASK_WORDS, _FOLLOW_UP_WORDS = 5, 3, 10
-_POLITE = ("please", "can", "could", "would", "you", "now", "help", "me", "let", "lets", "s")
+_POLITE = (
+    "please",
+    "can",
+    "could",
+    "would",
+    "you",
+    "now",
+    "help",
+    "me",
+    "let",
+    "lets",
+    "s",
+    "give",
+    "an",
+    "a",
+)
 _FOLLOW_UPS = (
     *("yes", "yeah", "no", "nope", "ok", "okay", "thanks", "thank", "also", "and", "but", "go"),
     *("continue", "try", "retry", "that", "it", "still", "same", "good", "great", "looks", "keep"),
@@ -20,7 +36,7 @@ _CHINESE_FOLLOW_UPS = ("好", "继续", "再试", "不对", "还是", "谢谢", 
 _KINDS = {
     "think": "should compare design plan brainstorm choose decide versus vs propose recommend",
     "investigate": "why how what where which who explain investigate find review summarize"
-    " summarise audit understand research describe",
+    " summarise audit understand research describe overview show tell list",
     "debug": "fix debug repair bug broken fails failing failed error crash crashes regression",
     "refactor": "refactor rename simplify restructure modernize modernise tidy",
     "build": "implement create build change update remove make",
@@ -44,7 +60,8 @@ def begins_task(prompt: str, is_first: bool) -> bool:
     count = len(text) // 2 if foreign_share(text) > 0.4 else len(text.split())
     if is_first:
         return count >= _FIRST_TASK_WORDS
-    follows = words[0] in _FOLLOW_UPS or text.startswith(_CHINESE_FOLLOW_UPS) or "again" in words
+    follows = words[0] in _FOLLOW_UPS or text.startswith(_CHINESE_FOLLOW_UPS)
+    follows |= any(sign in text for sign in (" again", "once more", "more time", "rerun", "re-run"))
     return count >= (_FOLLOW_UP_WORDS if follows else _TASK_WORDS)
 
 
@@ -63,7 +80,16 @@ def describe(prompt: str, place: Place) -> str:
     """Without credentials, what looks like them, pasted code, and paths outside the project."""
     prose = prompt[: MAX_DESCRIPTION + _LONGEST_SECRET].split("```")[::2]
     words = redact_typed(f" {MASK} ".join(prose)).split()[: MAX_DESCRIPTION // 2]
-    return " ".join(_kept(word, place) for word in words)[:MAX_DESCRIPTION]
+    pairs = pairwise(["", *words])
+    return " ".join(MASK if _is_secret(*p) else _kept(p[1], place) for p in pairs)[:MAX_DESCRIPTION]
+
+
+def _is_secret(before: str, word: str) -> bool:
+    """Unlike "password reset", "password x-y-z" gives one away."""
+    is_cued = before.lower().strip(":=").endswith(("password", "token", "secret", "bearer", "key"))
+    bare = word.strip(".,;:!?")
+    is_odd = len(bare) > 5 and (len(bare) >= 12 or not bare.isalpha())
+    return is_odd and (is_cued or (word.startswith("-p") and word.isascii()))
 
 
 def _kept(word: str, place: Place) -> str:
@@ -73,8 +99,9 @@ def _kept(word: str, place: Place) -> str:
     path = word.strip("\"'`()[]<>,.;:@")
     if path.startswith(("/", "~/")) and "/" in path[1:]:
         word = place.relative(os.path.expanduser(path[:500].replace("\0", ""))) or MASK
-    outside = ("../", ":\\", "/home/", "/Users/", "=/", "file://")
-    return MASK if is_opaque(word) or any(sign in word for sign in outside) else word
+    outside = ("../", ":\\", "/home/", "/Users/", "=/", "file://", "$HOME", "~/")
+    is_remote = ":/" in word and "://" not in word
+    return MASK if is_opaque(word) or is_remote or any(sign in word for sign in outside) else word
 
 
 def _is_slash_command(text: str) -> bool:

@@ -25,7 +25,7 @@ def watch(
 ) -> Reaction | None:
     """None for an event that came twice. One that came late joins the task of its turn."""
     with history.journal.transaction():
-        own = history.task("session = ? AND turn = ?", session, turn) if turn else None
+        own = history.task_of_turn(session, turn)
         known = own or history.task("session = ?", session) or history.begin(session, turn)
         if not (task := history.add_step(known, event_key, step)):
             return None

@@ -41,9 +41,11 @@ def test_no_secret_content_output_or_outside_path_is_in_any_file(ome, agent):
             f"API_TOKEN={secret} npm test -- --token {secret}",
             f"./deploy.sh {secret}",
             f"mysql -p{secret}",
+            f"npm run activate {secret}",
+            f"php artisan user:create bob {secret}",
             f"npm config set authToken {secret}",
         ]
-        failures = [fail(each, f"Error: bad credentials {secret} for db") for each in commands]
+        failures = [fail(each, f"Error: bad credentials given: {secret}") for each in commands]
         cure = run(f"export KEY={secret}; docker login -p {secret}", secret)
         passes = [run(each, f"ok {secret}") for each in commands]
         agent.work(*failures, cure, *passes, task=f"Deploy it with {fake_token()} to the cloud")

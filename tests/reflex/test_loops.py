@@ -22,6 +22,12 @@ HEALTHY = {
     "fewer errors each time": [
         step for n in range(6, 0, -1) for step in (edit(new=str(n)), fail(output=f"{n} failed"))
     ],
+    "polling for an image": [fail("sleep 60 && docker pull app", "manifest unknown")] * 6,
+    **{
+        f"a rerun after {change}": [fail(), fail(), run(change), fail()]
+        for change in ("echo x >> ~/.apprc", "make test-db", "mkdir logs", "find . -delete")
+    },
+    "a migration that got partway": [fail(), fail(), fail("./migrate", "error: step 3"), fail()],
     "hunting a flaky test": [PASS] * 8,
 }
 LOOPS = {
@@ -29,6 +35,7 @@ LOOPS = {
     "a pipe that hides the exit code": [run("pytest 2>&1 | tail", "1 failed in 0.2s")] * 8,
     "one error from varied calls": [fail(f"pytest -{flag}") for flag in "qvxslraf"],
     "two failures in turn": [fail(), fail("make lint", "error: bad name")] * 5,
+    "a script named like a query": [fail("python get_data.py")] * 8,
     "reading the same file": [read("a.py")] * 8,
 }
 

@@ -14,6 +14,14 @@ ENDINGS = {
     "an edit follows the last check": ([edit(), PASS, edit(new="2")], "unknown"),
     "a pipe hides the failure": ([edit(), run("npm test | tail", "2 failing")], "failure"),
     "a command only mentions tests": ([edit(), run("echo pytest; cat test_a.py")], "unknown"),
+    "another job passes": ([edit(), fail("npm run test:e2e"), run("npm run test:unit")], "failure"),
+    "the failing test is left out": ([edit(), fail(), run("pytest --ignore=a.py")], "failure"),
+    "only one test is run again": ([fail(), edit(), run("pytest b.py")], "unknown"),
+    "half of a failed pair passes": ([edit(), fail("ruff check . && pytest"), PASS], "failure"),
+    "both halves pass": ([edit(), fail("ruff check . && pytest"), PASS, LINT], "success"),
+    "a green run logs an error": ([edit(), run("jest | tail", "Error: x y\n12 passed")], "success"),
+    "the result is thrown away": ([edit(), run("pytest >/dev/null || true")], "unknown"),
+    "a patch follows the last check": ([edit(), PASS, run("git apply x.patch")], "unknown"),
     "a test tool is installed": ([edit(), run("uv add pytest")], "unknown"),
 }
 
@@ -32,6 +40,11 @@ def test_the_outcome_comes_from_the_checks_after_the_last_edit(agent, name):
         ([run("PYTHONPATH=src pytest")], "run `pytest` with PYTHONPATH=src"),
         ([run("docker compose up -d db"), PASS], "run `docker compose up db` with -d, then"),
         ([run("uv pip install shop"), PASS], "run `uv pip install shop`"),
+        (
+            [run("pip install PyYAML @a/b"), run("git commit -a"), PASS],
+            "PyYAML @a/b`, then run `py",
+        ),
+        ([run("rm -rf build/.cache"), PASS], "run `rm build/.cache` with -rf"),
         ([run("uv run pytest")], "run `uv run pytest` in place of `pytest`"),
         ([edit(old="x", new="import shop\nx"), PASS], "add an import to billing.py"),
     ],
@@ -45,9 +58,33 @@ def test_an_error_seen_before_brings_what_to_do(agent, cure, said):
     assert said in heard[2] and not heard[1] and not heard[3]
 
 
-def test_a_failure_that_passes_by_itself_leaves_no_fix(agent):
-    agent.work(fail(), PASS)
-    assert not agent.work(fail())[1]
+@pytest.mark.parametrize(
+    "steps",
+    [[fail(), PASS], [fail(), run("git stash"), PASS], [fail("git push"), run("git push --force")]],
+)
+def test_luck_hiding_the_change_and_force_leave_no_fix(agent, steps):
+    agent.work(*steps)
+    assert not agent.work(steps[0])[1]
+
+
+@pytest.mark.parametrize(
+    ("resolved", "other"),
+    [
+        ("Error: Cannot find module '@babel/core'", "Error: Cannot find module '@angular/core'"),
+        ("Error: connect ECONNREFUSED ::1:5432", "Error: connect ECONNREFUSED ::1:6379"),
+        ("! [rejected] main\nerror: failed to push", "hook failed\nerror: failed to push"),
+    ],
+)
+def test_a_fix_is_not_offered_for_an_error_that_only_looks_alike(agent, resolved, other):
+    agent.work(fail(output=resolved), run("make setup"), PASS)
+    heard = agent.work(fail(output=other), fail(output=resolved), task="Add a cart page")
+    assert not heard[1] and "make setup" in heard[2]
+
+
+def test_a_fix_that_keeps_failing_is_dropped(agent):
+    agent.work(fail(), run("make setup"), PASS)
+    offers = [bool(agent.work(fail(), run("make setup"), fail())[1]) for _ in range(3)]
+    assert offers == [True, True, False]
 
 
 def test_a_fix_that_worked_twice_becomes_a_draft_and_an_approved_one_meets_its_error(ome, agent):

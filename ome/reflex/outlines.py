@@ -1,0 +1,104 @@
+"""The few words of a shell command that may be kept: enough to say what to do, and no value."""
+
+import os
+from collections.abc import Iterable, Sequence
+from itertools import islice, pairwise
+
+from ome.recall.commands import is_prefix, program_name
+from ome.recall.scope import Place
+from ome.reflex.masking import SECRET_CUES, is_opaque, is_plain, parts, words_in
+from ome.reflex.programs import (
+    FILE_COMMANDS,
+    LAUNCHERS,
+    RUNNERS,
+    VERBS,
+    WITH_SUBCOMMANDS,
+    unversioned,
+)
+
+_BEFORE_A_JOB = RUNNERS | words_in("run exec compose pip tool mod -m")
+_BEFORE_NAMES = words_in("install add uninstall remove get require up start restart upgrade")
+_SWITCHES = ("-d", "-y", "-g", "-q", "-m", "-r", "-D", "-U", "--dev", "--save-dev", "--rm")
+_MOST_WORDS, _MOST_PATHS = 4, 20
+_NO_MARKS = str.maketrans("", "", "._-/")
+
+
+class Outliner:
+    def __init__(self, folder: str, place: Place, commands: Sequence[list[str]] = ()) -> None:
+        """`commands` are as typed, with their variables and their programs' folders."""
+        self._folder, self._place, self._commands = folder, place, commands
+
+    def outline(self, words: Sequence[str], most: int = _MOST_WORDS) -> str:
+        """The program and its subcommands. A word that could be a value ends it."""
+        if not is_plain(words[0]):
+            return "a command"
+        typed = (w[0] for w in self._commands if w and program_name(w[0]) == words[0])
+        name, kept = unversioned(words[0]), [next(filter(self.is_file, typed), words[0])]
+        if name in FILE_COMMANDS:
+            local = (w for w in words[1:] if w == "+x" or (_is_relative(w) and self.inside([w])))
+            return " ".join([*kept, *islice(local, 2)])
+        expects = "job" if name in RUNNERS | LAUNCHERS | WITH_SUBCOMMANDS else ""
+        for before, word in pairwise(words):
+            if len(kept) > most or not set(SECRET_CUES).isdisjoint(parts(word.lower())):
+                break
+            if word.startswith("-") and not (word == "-m" and name in ("python", "py")):
+                continue
+            is_value = before.startswith("-") and (before not in _SWITCHES or name == "git")
+            is_name = is_plain(word) if expects == "job" else expects and _is_package(word)
+            if is_value or not (is_name or word in VERBS or word == "./..." or self.is_file(word)):
+                break
+            kept.append(word)
+            if word in _BEFORE_NAMES:
+                expects = "names"
+            elif expects != "names":
+                expects = "job" if word.rpartition("/")[2] in _BEFORE_A_JOB else ""
+        return " ".join(kept)
+
+    def instruction(self, words: Sequence[str]) -> str:
+        if words[0] == "export":
+            return f"export {' and '.join(self.variables()) or 'a variable'}"
+        named = " ".join(flags(words))
+        return f"run `{self.outline(words)}`" + f" with {named}" * bool(named)
+
+    def variables(self) -> list[str]:
+        """Their names. A value stays only if it names a place in the project."""
+        found = []
+        for words in self._commands[:10]:
+            for word in words[words[:1] in (["export"], ["env"]) :]:
+                name, equals, value = word.partition("=")
+                if not is_prefix(word):
+                    break
+                if equals and len(name) <= 40 and name.isascii() and not is_opaque(name):
+                    is_secret = any(cue in name.lower() for cue in SECRET_CUES)
+                    is_there = _is_relative(value) and os.path.exists(self._whole(value))
+                    found.append(word if is_there and not is_secret else name)
+        return found[:4]
+
+    def is_file(self, word: str) -> bool:
+        is_named = ("." in word or "/" in word) and _is_relative(word)
+        return is_named and os.path.isfile(self._whole(word)) and bool(self.inside([word]))
+
+    def inside(self, paths: Iterable[str]) -> list[str]:
+        """From the top of the project. Those outside it are dropped."""
+        usable = (path for path in dict.fromkeys(paths) if len(path) < 500 and path.isprintable())
+        found = map(self._place.relative, map(self._whole, islice(usable, _MOST_PATHS)))
+        return [path for path in found if path and not is_opaque(path) and "$" not in path]
+
+    def _whole(self, path: str) -> str:
+        return os.path.join(self._folder, os.path.expanduser(path))
+
+
+def flags(words: Sequence[str]) -> list[str]:
+    """Their names. In `-pWORD`, the word may be a password."""
+    names = (word.partition("=")[0] for word in words[1:] if word.startswith("-") and word != "-m")
+    known = (n for n in names if len(n) == 2 or n[1:2] == "-" or n in ("-rf", "-fr"))
+    return [name for name in known if is_plain(name.lower()) and name.strip("-")][:6]
+
+
+def _is_relative(word: str) -> bool:
+    is_simple = word == "." or (len(word) < 100 and word.translate(_NO_MARKS).isalnum())
+    return is_simple and not word.startswith(("/", "..", "-"))
+
+
+def _is_package(word: str) -> bool:
+    return word[:1] not in "/." and all(map(is_plain, word.lower().split("/")))
