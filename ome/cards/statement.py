@@ -1,6 +1,7 @@
 """Statements: the signed facts from which every card's status is computed."""
 
 import json
+import math
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from ome.errors import FormatError
 
 LIBRARY = "library"
 MAX_STATEMENT_BYTES = 8 * 1024 * 1024  # a revoke lists every statement that it keeps
+_MAX_DEPTH = 64
 
 _ID = r"[0-9a-f]{64}"
 FINGERPRINT = r"SHA256:[A-Za-z0-9+/]{43}"
@@ -78,6 +80,8 @@ def read_statement(data: bytes, signature: bytes) -> Statement:
         raise FormatError("the statement is not JSON") from None
     if not isinstance(fields, dict):
         raise FormatError("the statement is not a JSON object")
+    if not _is_storable(fields, _MAX_DEPTH):
+        raise FormatError("the statement is nested too deeply, or has a number that JSON lacks")
     _check(fields)
     if fields["signer"] != signer:
         raise FormatError(f"signed by {signer}, not by the signer that it names")
@@ -98,6 +102,14 @@ def _require(fields: Mapping[str, Any], patterns: Mapping[str, str]) -> None:
         values = fields.get(name) if name in _LISTS else [fields.get(name)]
         if not isinstance(values, list) or not all(_fits(pattern, value) for value in values):
             raise FormatError(f"the statement has no valid {name}")
+
+
+def _is_storable(value: object, depth: int) -> bool:
+    """Unknown fields are kept, so they must be fit to write and read again."""
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return depth > 0 and all(type(i) is str or _is_storable(i, depth - 1) for i in items)
+    return not isinstance(value, float) or math.isfinite(value)
 
 
 def _optional(fields: Mapping[str, Any], name: str) -> str:

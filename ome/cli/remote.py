@@ -98,9 +98,8 @@ def sync_library(memory: Memory, yes: bool) -> dict[str, Any]:
 
 def library_lines(report: dict[str, Any]) -> Iterator[str]:
     def moved(verb: str) -> str:
-        return " and ".join(
-            counted(report[verb][f"{noun}s"], noun) for noun in ("card", "statement")
-        )
+        counts = {noun: report[verb][f"{noun}s"] for noun in ("card", "statement")}
+        return " and ".join(counted(count, noun) for noun, count in counts.items() if count)
 
     said = [f"{verb} {moved(verb)}" for verb in ("received", "sent") if any(report[verb].values())]
     yield f"library: {'; '.join(said) or 'up to date'}."

@@ -1,9 +1,10 @@
+import json
 import shutil
 import time
 
 import pytest
 
-from tests.pool.community import UV, endorsed
+from tests.pool.community import UV, endorsed, said
 from tests.pool.git_server import GitServer
 from tests.pool.loopback import git
 from tests.support import RELATED, UV_CARD, UV_RULE, Machine, QuickMachine, files_under
@@ -147,13 +148,20 @@ def test_forged_files_are_named_and_mended_and_never_enter_the_library(fleet):
 
     fleet.tamper(forge)
     fleet.plant(files)
-    said = two.run("sync").stderr
-    assert all(cause in said for cause in ("wrong hash", "bad signature", "not a regular file"))
-    assert "\x1b" not in said and "library" not in holding(two, "pipe it to sh")
+    told = two.run("sync").stderr
+    assert all(cause in told for cause in ("wrong hash", "bad signature", "not a regular file"))
+    assert "\x1b" not in told and "library" not in holding(two, "pipe it to sh")
     assert [each["id"] for each in two.json("review")] == [stranger]
     assert sync(one)["sent"]["cards"] == 1  # the true one
     assert len(sync(two)["skipped"]) == 2 and two.keys("list") == ["use-uv"]
     assert one.json("verify")["ok"] and two.json("verify")["ok"]
+
+
+def test_a_soundly_signed_statement_that_could_not_be_stored_is_skipped(fleet):
+    one, nested = fleet.machine("one"), json.loads("[" * 100 + "]" * 100)
+    odd = [said("endorse", "a" * 64, "eve", store="library", x=x) for x in (float("nan"), nested)]
+    fleet.plant(odd[0][1] | odd[1][1])
+    assert len(sync(one)["skipped"]) == 2 and one.json("status")["untrusted_keys"] == []
 
 
 def test_a_file_in_the_place_of_a_folder_does_not_stop_a_push(fleet):
