@@ -71,13 +71,13 @@ class Player:
         return reply
 
 
-def judge(name, scratch):
+def judge(name, scratch, count=None):
     """Each trace in a session of its own, with blind retries paused."""
     project, found = Path(scratch, "app"), {"loops": [], "healthy": []}
     subprocess.run(["git", "init", "-q", project], check=True)
     player = Player(Path(scratch, "home"), project)
     save_setting(player.home, "observe.pause_retries", True)
-    for line in (TRACES / f"{name}.jsonl").read_text("utf-8").splitlines():
+    for line in (TRACES / f"{name}.jsonl").read_text("utf-8").splitlines()[:count]:
         trace = json.loads(line.replace("/work/app", project.as_posix()))
         heard = player.play(trace["id"], {"user": trace["prompt"]}, *trace["steps"])[1:]
         noted = [at for at, (told, _) in enumerate(heard) if "Pivot:" in told or "Stop:" in told]

@@ -41,6 +41,7 @@ _UNSETTLED = (
     *("pending", "running", "queued", "in progress", "in_progress", "building", "waiting"),
     *("starting", "creating", "deploying", "provisioning", "processing"),
 )
+_POSITIONS = ("line", "column", "char", "port", "pid", "thread", "goroutine", "attempt")
 _UNITS = ("s", "ms", "sec", "secs", "seconds", "m", "min", "ns", "us", "µs", "mb", "kb", "gb")
 
 
@@ -159,10 +160,10 @@ def _steady(line: str) -> str:
         elif not any(map(str.isdigit, name)):
             kept.append("" if "/tmp" in token else name)
         elif name.isdigit():
-            is_position = tokens[at - 1].lower() in ("line", "port", "pid", "column", "attempt")
-            is_measure = "".join(tokens[at + 1 : at + 2]).strip(".,)").lower() in _UNITS
-            kept.append("" if is_position or is_measure or len(name) > 3 else name)
-        elif name.replace("_", "").isalnum() and name[0].isalpha() and len(name) <= 6:
+            unit = "".join(tokens[at + 1 : at + 2]).strip(".,)").lower()
+            is_count = len(name) <= 3 and tokens[at - 1].lower() not in _POSITIONS
+            kept.append(name if (is_count and unit not in _UNITS) or unit == "bytes" else "")
+        elif name.endswith("%") or (name.replace("_", "").isalnum() and name[0].isalpha() and len(name) <= 6):
             kept.append(name)
         else:
             kept += [part for part in parts(name) if part.isalpha()]

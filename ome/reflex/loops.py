@@ -5,12 +5,19 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ome.reflex.failures import LASTING, MISSING, PASSING
+from ome.reflex.masking import MASK
 from ome.reflex.programs import IDLE
 from ome.reflex.records import CHECKS, LOOKS, MESSAGE, Step
 
 _BLIND_RETRIES, _REPEATS = 3, 4
 _REACH = 12  # steps; a repeat after more than these is no longer the same attempt
-OTHER_CODE = ("git bisect", "git checkout", "git switch", "git stash")  # to compare, not to fix
+OTHER_CODE = (
+    "git bisect",
+    "git checkout",
+    "git switch",
+    "git stash",
+    "git restore",
+)  # to compare, not to fix
 
 
 class Loop(NamedTuple):
@@ -84,15 +91,22 @@ def _earlier_failures(steps: Sequence[Step]) -> list[int]:
         if step.agent != last.agent:
             continue
         is_same_call = step.fingerprint == last.fingerprint
-        if step.cause == last.cause:
+        if step.cause == last.cause or _is_another_guess(step, last, steps[at + 1 : -1]):
             # After a change, any difference is news: fewer errors, or what a print has shown.
             is_news = is_same_call and step.gist != last.gist
             if is_news and _changes(steps[at + 1 : places[0] + 1], step):
                 break
             places.insert(0, at)
-        elif is_same_call or (step.passed and _is_like(step, last)):
+        elif is_same_call or (step.passed and _is_like(step, last) and "--fix" not in step.options):
             break
     return places
+
+
+def _is_another_guess(step: Step, last: Step, since: Sequence[Step]) -> bool:
+    """One tool, refusing name after name in the same words."""
+    is_alike = (step.outline, step.error) == (last.outline, last.error) and MASK in last.error
+    is_guess = step.fingerprint != last.fingerprint and last.category not in CHECKS
+    return is_alike and is_guess and all(each.failed for each in since)
 
 
 def _is_like(step: Step, other: Step) -> bool:
@@ -112,7 +126,7 @@ def _is_polling(failure: Step, gap: Sequence[Step], is_starting: bool) -> bool:
 def _changes(gap: Sequence[Step], before: Step) -> list[Step]:
     """A command that is merely repeated, or only fails alike, has tried nothing new."""
     others = (step for step in gap if step.changes and step.fingerprint != before.fingerprint)
-    return [step for step in others if step.actions or step.edits or step.cause != before.cause]
+    return [step for step in others if step.actions or step.edits or step.error != before.error]
 
 
 def _two_failures_in_turn(steps: Sequence[Step]) -> Loop | None:

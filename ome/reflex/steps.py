@@ -75,7 +75,7 @@ class Reduction:
         watches = category == PROBE or "ome" in said or not _WATCHING.isdisjoint(said)
         selects = '"select ' in json.dumps(call.arguments)[:300].lower()
         changes = done and category == "other" and not (watches or selects or _ASKING & {*said})
-        waits = watches or selects or failures.is_unsettled(call.output)
+        waits = watches or (selects and done) or failures.is_unsettled(call.output)
         step = step._replace(category=category, sleeps=category == PROBE)
         return step._replace(changes=changes, waits=waits)
 
@@ -115,6 +115,7 @@ class Reduction:
         writes: list[str],
     ) -> Step:
         files = [path for path in writes if not path.endswith((*_GROWING_FILES, "/dev/null"))]
+        files = [] if step.failed and step.category in LOOKS else files  # a sed that did not run
         written = self._names.inside(files)
         acting = [
             words
@@ -123,12 +124,13 @@ class Reduction:
         ]
         done = [words for words in acting if words is not main or step.passed]
         actions = [*map(self._names.instruction, done), *(f"change {path}" for path in written)]
+        is_job = step.category == "test" and main[0] in RUNNERS
         is_edit = written and step.category in (*LOOKS, IDLE)
         return step._replace(
             category="edit" if is_edit else step.category,
             paths="\n".join(written) or step.paths,
             # A job that passes may do anything, whatever it is called.
-            changes=bool(acting or files or (step.passed and main[0] in RUNNERS)),
+            changes=bool(acting or files or (step.passed and is_job)),
             edits=bool(written) or any(map(self._edits_code, done)),
             actions="\n".join(dict.fromkeys(actions)),
         )

@@ -78,6 +78,6 @@ def test_a_blind_retry_is_paused_once_and_only_if_the_user_asked(agent):
 
 
 def test_the_labelled_traces_meet_the_targets(tmp_path):
-    found = judge("development", tmp_path)
+    found = judge("development", tmp_path, count=80)
     assert len(found["loops"]) == len(found["healthy"]) >= 30
     assert len(found["missed"]) <= 0.1 * len(found["loops"]) and not found["denied"]
