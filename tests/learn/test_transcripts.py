@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from ome.errors import FormatError
 from ome.learn.transcripts.reading import read_turns
 from tests.learn.conversations import rows
 from tests.support import FIXTURES, files_under
@@ -45,6 +46,21 @@ def test_a_file_read_as_it_grows_gives_each_turn_once(tmp_path, name):
         (tmp_path / name).write_bytes(whole[:size])
         found += texts(tmp_path / name, state)
     assert found == TYPED[name]
+
+
+@pytest.mark.parametrize(
+    ("name", "saved", "cause"),
+    [
+        ("claude.jsonl", lambda data: data.replace(b"\n", b"\r"), "CR alone"),
+        ("opencode.json", lambda data: b"```json\n" + data + b"```\n", "remove what stands around"),
+        ("opencode.json", lambda data: b"// mine\n" + data, "remove what stands around"),
+        ("opencode.json", lambda data: data[:-20], r"not JSON \(line \d+"),
+    ],
+)
+def test_a_file_with_no_readable_row_is_refused_with_the_cause(tmp_path, name, saved, cause):
+    (tmp_path / name).write_bytes(saved((CAPTURED / name).read_bytes()))
+    with pytest.raises(FormatError, match=cause):
+        texts(tmp_path / name)
 
 
 def test_bad_and_unknown_rows_are_skipped(tmp_path):

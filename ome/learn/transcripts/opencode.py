@@ -46,16 +46,19 @@ def export_turns(path: str) -> Iterator[Turn]:
         session = export["info"]
         parts = [
             (
-                session["id"],
-                session["directory"],
+                str(session["id"]),
+                str(session["directory"]),
                 each["info"],
-                part.get("id", ""),
+                str(part.get("id", "")),
                 part,
                 each["info"].get("time", {}).get("created", 0),
             )
             for each in export["messages"]
             for part in each["parts"]
         ]
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno}: {error.msg}"
+        raise FormatError(f"is not JSON ({where}); run `opencode export` again") from None
     except MALFORMED:
         raise FormatError("is not what `opencode export` prints") from None
     return _turns([] if session.get("parentID") else parts)
@@ -63,6 +66,7 @@ def export_turns(path: str) -> Iterator[Turn]:
 
 def _turns(parts: Iterable[Part]) -> Iterator[Turn]:
     previous: dict[str, str] = {}
+    commands = cache(_commands)
     for session, folder, message, name, part, time in parts:
         try:
             message, part = (json.loads(x) if isinstance(x, str) else x for x in (message, part))
@@ -70,16 +74,13 @@ def _turns(parts: Iterable[Part]) -> Iterator[Turn]:
                 continue
             if message["role"] == "assistant":
                 previous = {session: str(part["text"])}
-            elif is_typed(text := unquoted(part["text"])) and not text.startswith(
-                _commands(folder)
-            ):
+            elif is_typed(text := unquoted(part["text"])) and not text.startswith(commands(folder)):
                 when = datetime.fromtimestamp(time / 1000, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
                 yield Turn(name, "opencode", session, when, folder, text, previous.pop(session, ""))
         except MALFORMED:
             continue
 
 
-@cache
 def _commands(folder: str) -> tuple[str, ...]:
     """How each custom command begins. OpenCode stores an expanded one as if it had been typed."""
     starts = []

@@ -9,7 +9,7 @@ from blake3 import blake3
 from ome.errors import FormatError, OmeError
 from ome.hosts.opencode import database
 from ome.hosts.registry import HOSTS
-from ome.learn.transcripts.rows import Rows
+from ome.learn.transcripts.rows import Rows, refuse_without_rows
 from ome.learn.transcripts.turn import Turn
 
 EXPECTED = "a Claude Code or Codex transcript (.jsonl), opencode.db, or an `opencode export`"
@@ -62,6 +62,8 @@ def read_turns(path: str, state: dict[str, Any]) -> Iterator[Turn]:
             or state["offset"] > os.fstat(file.fileno()).st_size
         ):
             state.clear()
+            if start.strip():
+                refuse_without_rows(file)
         yield from Rows(state).turns(file)
         state["start"] = _digest(start, state)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO, Any
 
+from ome.errors import FormatError
 from ome.learn.transcripts.turn import MALFORMED, Turn, is_typed, text_of
 
 MAX_ROW_BYTES = 16 << 20
@@ -57,6 +58,20 @@ class Rows:
         return ""
 
 
+def refuse_without_rows(file: IO[bytes]) -> None:
+    """Rows that do not parse are skipped, so a file that has no others would pass for empty."""
+    file.seek(0)
+    line = file.readline(MAX_ROW_BYTES)
+    if not line.endswith(b"\n") and len(line) < MAX_ROW_BYTES:
+        if b"\r" in line.strip():
+            raise FormatError("ends its lines with CR alone; save it with LF or CRLF")
+        return  # its first row, which may still be being written
+    while not _is_whole(line):
+        if not (line := file.readline(MAX_ROW_BYTES)):
+            cure = "if it is an `opencode export`, remove what stands around its { and }"
+            raise FormatError(f"has no line that is a transcript's row; {cure}")
+
+
 def _claude(row: Row) -> Turn | None:
     if row.get("isSidechain") or row.get("isMeta") or row.get("isCompactSummary"):
         return None
@@ -97,6 +112,6 @@ def _agent_text(row: Row) -> str:
 
 def _is_whole(line: bytes) -> bool:
     try:
-        return isinstance(json.loads(line), dict)
+        return isinstance(row := json.loads(line), dict) and "type" in row
     except MALFORMED:
         return False
