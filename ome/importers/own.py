@@ -1,12 +1,13 @@
 """Cards in our own format: Markdown with front matter, or JSON Lines."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from ome.cards.files import Problem
-from ome.cards.typed import read_fields, read_json_object, read_markdown
+from ome.cards.typed import MAX_TYPED_CHARACTERS, read_fields, read_json_object, read_markdown
 from ome.errors import FormatError
 from ome.importers.records import Found
-from ome.importers.text import MARKDOWN, field_names, numbered_lines, read_text
+from ome.importers.text import MARKDOWN, field_names, numbered_lines, read_lines
 
 JSON_LINES = (".jsonl", ".ndjson")
 
@@ -18,7 +19,8 @@ def is_marked(head: str) -> bool:
 
 def read(path: str, others: str) -> Iterator[Found | Problem]:
     """`others` names what else the file could have been."""
-    text = read_text(path)
+    lines = read_lines(path)
+    text = "".join(head := list(_up_to_a_card(lines)))
     name, start = path.lower(), text.lstrip()[:3]
     if not start:
         raise FormatError("the file is empty; write a card in it")
@@ -32,10 +34,18 @@ def read(path: str, others: str) -> Iterator[Found | Problem]:
         advice = "start a card with a line of ---, the fields, and another ---"
         raise FormatError(f"no front matter; {advice}, or give {others}")
     elif name.endswith(JSON_LINES) or start.startswith("{"):
-        for number, line in numbered_lines(text):
+        for number, line in numbered_lines(chain(head, lines)):
             try:
                 yield Found(path, number, read_fields(read_json_object(line).items()))
             except FormatError as error:
                 yield Problem(path, number, str(error))
     else:
         raise FormatError(f"expected a Markdown card with front matter, JSON Lines, or {others}")
+
+
+def _up_to_a_card(lines: Iterator[str]) -> Iterator[str]:
+    """Just more than the largest card, so that a huge file is refused without being read."""
+    left = MAX_TYPED_CHARACTERS
+    while left >= 0 and (line := next(lines, "")):
+        left -= len(line)
+        yield line

@@ -3,30 +3,42 @@
 import json
 import os
 import re
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ome.cards.frontmatter import read_document
+from ome.cards.typed import MAX_TYPED_CHARACTERS
 from ome.errors import FormatError
 
 MAX_FILE_BYTES = 256 * 1024 * 1024
 MAX_NOTES_BYTES = 8 * 1024 * 1024  # parsing Markdown takes many times the file's size
 MARKDOWN = (".md", ".markdown")
 _HEAD_BYTES = 32 * 1024
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _FRONT_MATTER = re.compile(r"\s*^---[ \t]*\n(.*?)(?:^---[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
 _UNQUOTED = re.compile(r"""(?m)^(\w+):[ \t]*(?![\["'>|\s])(.*\S)""")
 
 
 def read_text(path: str, limit: int = MAX_FILE_BYTES) -> str:
-    if os.path.getsize(path) > limit:
-        raise FormatError(f"a file holds at most {limit >> 20} MiB; split it")
-    try:
-        text = Path(path).read_text("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise FormatError("not UTF-8; save the file as UTF-8", line=line) from None
-    return text
+    return "".join(read_lines(path, limit, longest=limit + 1))
+
+
+def read_lines(
+    path: str, limit: int = MAX_FILE_BYTES, longest: int = MAX_TYPED_CHARACTERS + 2
+) -> Iterator[str]:
+    """Each is cut at `longest`, which by default leaves enough for its parser to refuse it."""
+    size, read, number, is_rest = os.path.getsize(path), 0, 1, False
+    with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+        while max(size, read) <= limit:  # a pipe has no size
+            if not (piece := file.readline(longest)):
+                return
+            if not piece.isascii() and _UNDECODED.search(piece):
+                raise FormatError("not UTF-8; save the file as UTF-8", line=number)
+            if not is_rest:
+                yield piece
+            is_rest = not piece.endswith("\n")
+            read, number = read + len(piece), number + (not is_rest)
+    raise FormatError(f"a file holds at most {limit >> 20} MiB; split it")
 
 
 def read_notes(path: str) -> str:
@@ -53,9 +65,14 @@ def head_of(path: str) -> str:
         return file.read(_HEAD_BYTES)
 
 
-def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Those that are not blank."""
-    return ((number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip())
+def numbered_lines(lines: Iterable[str]) -> list[tuple[int, str]]:
+    """Those that are not blank. All are read first, so a file that is refused yields no line."""
+    bare = (line.removesuffix("\n") for line in lines)
+    return [
+        (number, line)
+        for number, line in enumerate(bare, 1)
+        if line.strip() or len(line) > MAX_TYPED_CHARACTERS
+    ]
 
 
 def front_matter(text: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ome.cards.typed import read_json_object
 from ome.errors import FormatError, OmeError
-from ome.importers.text import numbered_lines, read_text
+from ome.importers.text import numbered_lines, read_lines, read_text
 from ome.library.home import Home
 from ome.library.observer import Observer
 from ome.library.settings import Settings
@@ -94,7 +94,7 @@ def regressions(report: Mapping[str, Any], baseline_path: str) -> list[str]:
 
 def read_cases(path: str) -> list[Case]:
     with _naming(path):
-        lines = list(numbered_lines(read_text(path)))
+        lines = numbered_lines(read_lines(path))
     if not lines:
         raise FormatError(f"{path} holds no prompts; write one JSON object on each line")
     cases = []
