@@ -14,6 +14,7 @@ from ome.cli.terminal import Terminal, counted, opened
 from ome.errors import OmeError
 from ome.hosts.base import Host, hooks_are_disabled
 from ome.hosts.registry import HOSTS
+from ome.hosts.settings_file import PROGRAMS
 from ome.hosts.wiring import Findings, Level, check_wiring
 from ome.learn.distilling import Distiller
 from ome.learn.providers import choose_provider
@@ -187,7 +188,7 @@ def _command(_home: Home, _repair: bool) -> Findings:
     first = shutil.which("ome")
     if (
         first
-        and os.path.basename(sys.argv[0]) == "ome"
+        and os.path.basename(sys.argv[0]) in PROGRAMS
         and not os.path.samefile(first, sys.argv[0])
     ):
         yield "warning", f"`ome` on your PATH is {first}, not this one; reorder PATH or remove it"

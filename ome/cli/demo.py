@@ -16,6 +16,7 @@ from ome.errors import OmeError
 from ome.hosts.installer import hook_command
 from ome.hosts.proof import call_hook, isolated_environment
 from ome.hosts.registry import HOSTS
+from ome.library.command_line import split_words
 from ome.library.config import load_settings, save_setting
 from ome.library.home import Home
 from ome.library.objects import MAIN
@@ -101,7 +102,7 @@ class _Stage:
 
     def call(self, *arguments: str) -> str:
         done = subprocess.run(
-            [shlex.split(self.hook)[0], *arguments],
+            [split_words(self.hook)[0], *arguments],
             cwd=self.project,
             env=isolated_environment(self.home),
             stdin=subprocess.DEVNULL,

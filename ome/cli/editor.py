@@ -1,7 +1,7 @@
 """Handing a card to the user's editor, without ever losing what they typed."""
 
 import os
-import shlex
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -12,6 +12,7 @@ from ome.cards.typed import read_markdown
 from ome.cli.terminal import ask, interactive, note
 from ome.errors import FormatError, OmeError
 from ome.importers.text import read_text
+from ome.library.command_line import split_words
 from ome.privacy.refusal import refuse_credentials
 
 
@@ -21,11 +22,11 @@ def in_editor(card: Card) -> Card:
         raise OmeError(
             "no_terminal", "there is no terminal for an editor; use --rule or set EDITOR"
         )
-    fallback, posix = ("notepad", False) if os.name == "nt" else ("vi", True)
     try:
-        command = shlex.split(editor or fallback, posix=posix)
+        program, *options = split_words(editor or ("notepad" if os.name == "nt" else "vi"))
     except ValueError as error:
         raise OmeError("editor", f"cannot read the editor {editor!r} ({error}); fix it") from None
+    command = [shutil.which(program) or program, *options]  # on Windows, `code` is code.cmd
     handle, path = tempfile.mkstemp(prefix="ome-", suffix=".md")
     os.close(handle)
     Path(path).write_bytes(card_text(card).encode())

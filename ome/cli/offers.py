@@ -1,7 +1,6 @@
 """Offering to import what other tools left on this machine."""
 
 import os
-import shlex
 from typing import Any, NamedTuple
 
 from ome.cli.terminal import ask, counted, note, opened
@@ -9,6 +8,7 @@ from ome.cli.transfer import import_summary
 from ome.errors import OmeError
 from ome.importers.records import files_in
 from ome.importers.table import TOOLS
+from ome.library.command_line import join_words
 from ome.memory.core import Memory
 from ome.memory.importing import import_cards
 from ome.memory.sources import read_cards
@@ -54,7 +54,7 @@ def offer_imports(project_root: str | None, ask_user: bool) -> list[dict[str, An
 
 def _offer(memory: Memory, store: Store, ask_user: bool) -> bool | None:
     """Whether it was imported. None if it holds nothing new."""
-    items, command = list(read_cards(memory, store.path)), f"ome import {shlex.quote(store.path)}"
+    items, command = list(read_cards(memory, store.path)), join_words(["ome", "import", store.path])
     plan = import_cards(memory, items, activate=False, dry_run=True)
     if not (plan.added or plan.revised or plan.linked):
         if plan.problems and not plan.unchanged:

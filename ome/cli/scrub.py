@@ -55,7 +55,7 @@ def scrub(
 
 def _read_stdin() -> str:
     if sys.stdin.isatty():
-        note("Paste the text, then press Ctrl-D.")
+        note(f"Paste the text, then press {'Ctrl-Z and Enter' if os.name == 'nt' else 'Ctrl-D'}.")
     if len(data := sys.stdin.buffer.read(_MAX_BYTES + 1)) > _MAX_BYTES:
         raise OmeError("too_large", f"stdin holds over {_MAX_BYTES >> 20} MiB; split it")
     try:

@@ -104,7 +104,7 @@ def _workspace(payload: Payload) -> str:
     roots, folder = payload.get("workspace_roots") or [], text_field(payload, "cwd")
     if not (isinstance(roots, list) and all(isinstance(root, str) for root in roots)):
         raise bad_input("workspace_roots is not a list of paths")
-    around = [root for root in roots if f"{folder}/".startswith(f"{root.rstrip('/')}/")]
+    around = [root for root in roots if os.path.join(folder, "").startswith(os.path.join(root, ""))]
     return str(next(iter(around or roots), folder or os.getcwd()))
 
 

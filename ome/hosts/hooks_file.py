@@ -1,11 +1,11 @@
 """A host's hooks file: finding, adding and removing our entries, and touching nothing else."""
 
-import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ome.hosts import splice
 from ome.hosts.settings_file import Hook, HookHolder, JsonFile, Receipt
+from ome.library.command_line import join_words
 
 
 class HooksFile(JsonFile, HookHolder):
@@ -31,7 +31,7 @@ class HooksFile(JsonFile, HookHolder):
 
     def add(self, words: Sequence[str]) -> None:
         """An entry that is there keeps its place, because Codex's trust depends on places."""
-        command = shlex.join(words)
+        command = join_words(words)
         if "hooks" not in self.content:
             self.text = splice.append(self.text, [], {}, "hooks")
         for event, group in self._groups_for(command).items():

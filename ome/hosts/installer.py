@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import shutil
 import sys
 import sysconfig
@@ -16,6 +15,7 @@ from ome.errors import OmeError
 from ome.hosts.base import Host
 from ome.hosts.registry import HOSTS
 from ome.hosts.settings_file import PROGRAMS, HookHolder, Receipt, ServerHolder, SettingsFile
+from ome.library.command_line import join_words
 from ome.library.disk import read_bytes, replace_file
 from ome.library.home import Home
 from ome.library.lock import writing
@@ -50,7 +50,7 @@ def ome_command(home: Home, *words: str) -> list[str]:
 
 
 def hook_command(host: Host, home: Home) -> str:
-    return shlex.join(ome_command(home, "hook", host.name))
+    return join_words(ome_command(home, "hook", host.name))
 
 
 def plan_install(host: Host, home: Home, project_root: str | None) -> Plan:

@@ -2,12 +2,12 @@
 
 import json
 import re
-import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ome.errors import OmeError
 from ome.hosts.settings_file import Hook, HookHolder, Receipt
+from ome.library.command_line import join_words
 
 _MARK = "// OME's plugin for OpenCode."
 _COMMAND = re.compile(r"^const COMMAND = (\[.*\]);", re.MULTILINE)
@@ -20,7 +20,7 @@ class PluginFile(HookHolder):
 
     def hooks(self) -> Iterator[Hook]:
         if words := self._words():
-            yield from (Hook(event, 0, 0, shlex.join(words)) for event in self._events)
+            yield from (Hook(event, 0, 0, join_words(words)) for event in self._events)
 
     def add(self, words: Sequence[str]) -> None:
         if self.text and not self.text.startswith(_MARK):

@@ -2,13 +2,13 @@
 
 import json
 import os
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ome.errors import OmeError
 from ome.hosts.sender import AUTO, NAMES
 from ome.hosts.splice import without_comments
+from ome.library.command_line import split_words
 from ome.library.disk import read_bytes
 
 Receipt = Mapping[str, Any]  # what uninstalling needs to know about how things were
@@ -79,7 +79,7 @@ class Hook(NamedTuple):
     def ome_arguments(self) -> list[str]:
         """What follows `ome hook`, whichever tool named ome that is."""
         try:
-            words = shlex.split(self.command)
+            words = split_words(self.command)
         except ValueError:  # so it is no line that we wrote
             return []
         for at, word in enumerate(words):

@@ -97,11 +97,14 @@ def _run(command: list[str], prompt: str) -> str:
 
 def _stop(client: "subprocess.Popen[bytes]") -> None:
     """With whatever it started."""
-    with suppress(ProcessLookupError):
-        if os.name == "posix":
-            os.killpg(client.pid, signal.SIGKILL)
-        else:
+    if sys.platform == "win32":  # where the client is a .cmd file that starts the real one
+        if client.poll() is None:
+            command = ["taskkill", "/F", "/T", "/PID", str(client.pid)]
+            subprocess.run(command, capture_output=True, check=False)
             client.kill()
+    else:
+        with suppress(ProcessLookupError):
+            os.killpg(client.pid, signal.SIGKILL)
 
 
 def _ask_api(model: str, instructions: str, data: str) -> str:

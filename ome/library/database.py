@@ -7,12 +7,23 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from ome.errors import OmeError
+from ome.library.disk import once_closed
 
 _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_DISK_CODES = (
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_READONLY,
+)
 
 
 class DatabaseError(OmeError):
     """The index or the journal cannot be used."""
+
+
+class UnwritableError(DatabaseError):
+    """As on a full or read-only disk."""
 
 
 class DamagedError(DatabaseError):
@@ -27,17 +38,24 @@ class Database:
     def __init__(self, path: str, steps: Mapping[int, str], patience: float = 10) -> None:
         """`steps` has the SQL that leads to each version. Any other version counts as damage."""
         self.path = path
-        with self._naming_faults():
-            self._connection = sqlite3.connect(path, timeout=patience, isolation_level=None)
+        self._unwritable: DatabaseError | None = None
         try:
-            self._prepare(steps)
-        except OmeError:
-            self.close()
-            raise
+            self._open(path, steps, patience)
+        except UnwritableError as fault:
+            # Even to read, SQLite makes files beside this one, unless told that it cannot change.
+            log = f"{path}-wal"
+            if not os.path.exists(path) or (os.path.exists(log) and os.path.getsize(log)):
+                raise
+            self._unwritable = fault
+            quoted = "".join(f"%{ord(char):x}" if char in "%?#" else char for char in path)
+            self._open(f"file:{quoted}?immutable=1", steps, patience)
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         with self._naming_faults():
-            return self._connection.execute(sql, values).fetchall()
+            try:
+                return self._connection.execute(sql, values).fetchall()
+            except UnicodeDecodeError as error:  # SQLite's complaint quotes the damaged bytes
+                raise sqlite3.DatabaseError("Could not decode its schema") from error
 
     def value(self, sql: str, *values: object) -> Any:
         rows = self.rows(sql, *values)
@@ -53,6 +71,14 @@ class Database:
         with self._naming_faults(), self._connection:
             yield
 
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        """For JSON that we stored: damage inside a value is nothing that SQLite can see."""
+        try:
+            yield
+        except (ValueError, TypeError, KeyError) as error:
+            raise DamagedError(self.path, f"a row does not parse: {error}") from error
+
     def check(self) -> None:
         """Read every page."""
         if (verdict := self.value("PRAGMA quick_check(1)")) != "ok":
@@ -67,6 +93,17 @@ class Database:
 
     def close(self) -> None:
         self._connection.close()
+
+    def _open(self, address: str, steps: Mapping[int, str], patience: float) -> None:
+        with self._naming_faults():
+            self._connection = sqlite3.connect(
+                address, timeout=patience, isolation_level=None, uri=bool(self._unwritable)
+            )
+        try:
+            self._prepare(steps)
+        except OmeError:
+            self.close()
+            raise
 
     def _prepare(self, steps: Mapping[int, str]) -> None:
         self.rows("PRAGMA synchronous = NORMAL")
@@ -99,18 +136,19 @@ class Database:
         try:
             yield
         except sqlite3.DatabaseError as error:
+            if self._unwritable:  # read without locks, a sound file can also look damaged
+                raise self._unwritable from error
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code in _DAMAGE_CODES or str(error).startswith(("no such ", "Could not decode")):
                 raise DamagedError(self.path, error) from error
             advice = "check the disk's free space and the file's permissions, then try again"
             if code == sqlite3.SQLITE_BUSY:
                 advice = "try again when the program that holds it has ended"
-            raise DatabaseError(
-                "database", f"cannot use {self.path} ({error}); {advice}"
-            ) from error
+            kind = UnwritableError if code in _DISK_CODES else DatabaseError
+            raise kind("database", f"cannot use {self.path} ({error}); {advice}") from error
 
 
 def remove_database(path: str) -> None:
     for suffix in ("-wal", "-shm", ""):
         with suppress(FileNotFoundError):
-            os.remove(path + suffix)
+            once_closed(os.remove, path + suffix)

@@ -2,6 +2,10 @@
 
 import os
 import time
+from collections.abc import Callable
+
+_ON_WINDOWS = os.name == "nt"
+_TRIES, _PAUSE = 40, 0.05  # seconds
 
 
 def read_bytes(path: str) -> bytes | None:
@@ -23,7 +27,27 @@ def delete_folder(folder: str) -> None:
     import shutil
 
     if os.path.exists(folder):
+        if _ON_WINDOWS:
+            for parent, _, names in os.walk(folder):
+                for name in names:
+                    delete_file(os.path.join(parent, name))
         shutil.rmtree(folder)
+
+
+def delete_file(path: str) -> None:
+    if _ON_WINDOWS and not os.path.islink(path):
+        os.chmod(path, 0o600)  # git makes its objects read-only, and Windows then keeps them
+    once_closed(os.remove, path)
+
+
+def once_closed(change: Callable[..., None], *paths: str) -> None:
+    """Windows cannot move, replace or delete what another process, such as a hook, has open."""
+    for _ in range(_TRIES if _ON_WINDOWS else 0):
+        try:
+            return change(*paths)
+        except PermissionError:
+            time.sleep(_PAUSE)
+    return change(*paths)
 
 
 def replace_file(path: str, data: bytes) -> None:
@@ -38,7 +62,7 @@ def replace_file(path: str, data: bytes) -> None:
             os.fsync(file.fileno())
         if os.path.exists(target):
             os.chmod(temporary, os.stat(target).st_mode)
-        os.replace(temporary, target)
+        once_closed(os.replace, temporary, target)
     finally:
         if os.path.exists(temporary):
             os.remove(temporary)

@@ -31,24 +31,14 @@ def report(home: Home, fault: BaseException) -> str:
     message = one_line(redact(text[:4000]), 400)
     frames = [] if known else traceback.extract_tb(fault.__traceback__)[-4:]
     trail = "".join(f" [{os.path.basename(f.filename)}:{f.lineno}]" for f in frames)
-    try:
-        home.create()
-        folder = Path(home.logs)
-        _log(folder, message + trail)
-    except OSError:
-        # The home itself may be what is broken, and the user should still hear of it only once.
-        folder = Path(tempfile.gettempdir(), f"ome-{_digest(home.root)}")
-        _log(folder, message + trail)
     # Input faults differ in their details, and one mention covers them all.
     is_input = isinstance(fault, OmeError) and fault.code == "bad_input"
-    told = folder / f"told-{_digest('input' if is_input else message)}"
-    if _is_recent(told):
-        return ""
-    for marker in folder.glob("told-*"):
-        if not _is_recent(marker):
-            marker.unlink(missing_ok=True)
-    told.touch()
-    return f"OME: {message}" + ("" if "`ome " in message else ". Run `ome doctor`")
+    subject = "input" if is_input else message
+    notice = f"OME: {message}" + ("" if "`ome " in message else ". Run `ome doctor`")
+    try:
+        return notice if _is_news(_logged(home, message + trail), subject) else ""
+    except OSError as error:  # as on a full disk. Raising would cost the hook its whole answer
+        return f"{notice} (not logged: {error.strerror})"
 
 
 def recent_faults(home: Home) -> list[str]:
@@ -60,10 +50,37 @@ def recent_faults(home: Home) -> list[str]:
     return [line for line in lines if line >= since]
 
 
+def _logged(home: Home, line: str) -> Path:
+    """Returns the folder that took it."""
+    try:
+        home.create()
+        _log(folder := Path(home.logs), line)
+    except OSError:
+        # The home itself may be what is broken, and the user should still hear of it only once.
+        _log(folder := Path(tempfile.gettempdir(), f"ome-{_digest(home.root)}"), line)
+    return folder
+
+
+def _is_news(folder: Path, subject: str) -> bool:
+    told = folder / f"told-{_digest(subject)}"
+    if _is_recent(told):
+        return False
+    for marker in folder.glob("told-*"):
+        if not _is_recent(marker):
+            marker.unlink(missing_ok=True)
+    told.touch()
+    return True
+
+
+class _Log(RotatingFileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:  # noqa: N802 - logging's name
+        raise  # instead of printing a traceback and going on
+
+
 def _log(folder: Path, message: str) -> None:
     folder.mkdir(mode=0o700, exist_ok=True)
     file = folder / "ome.log"
-    with closing(RotatingFileHandler(file, "a", _LOG_BYTES, 1, "utf-8")) as handler:
+    with closing(_Log(file, "a", _LOG_BYTES, 1, "utf-8", errors="replace")) as handler:
         handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
         handler.emit(logging.makeLogRecord({"msg": message}))
 

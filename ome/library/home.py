@@ -45,7 +45,7 @@ class Home:
 
     def purge(self) -> None:
         """Delete only what OME made, since OME_HOME may name a folder that holds other things."""
-        import shutil
+        from ome.library.disk import delete_folder
 
         folders = ("library", "keys", "pools", "teams", "remote", "checkouts", "model", "logs")
         files = ("index.db", "journal.db", "config.toml", "installs.json", "last-repair")
@@ -56,7 +56,7 @@ class Home:
             raise OmeError("not_a_home", f"OME never wrote to {self.root}; check OME_HOME")
         for name in os.listdir(self.root):
             if name in folders and not os.path.islink(self.path(name)):
-                shutil.rmtree(self.path(name))
+                delete_folder(self.path(name))
             elif name.startswith(files + others) or name in (*folders, "lock", "learning.lock"):
                 os.remove(self.path(name))
         if not os.listdir(self.root) and not os.path.islink(self.root):

@@ -1,6 +1,7 @@
 """Building git objects directly, so that no git setting can alter them."""
 
 import stat
+import sys
 import time
 import zlib
 from collections.abc import Mapping
@@ -23,6 +24,16 @@ FILE_MODE = stat.S_IFREG | 0o644
 PACK_FROM = 100  # objects; fewer are written loose
 DAMAGE = (KeyError, ValueError, zlib.error, ChecksumMismatch, FileFormatException)
 _AUTHOR = b"OME <ome@localhost>"
+
+
+def _unless_repeated(unraisable: "sys.UnraisableHookArgs") -> None:
+    """When a write fails, dulwich raises the error, then meets it again as the file is freed."""
+    is_git_file = getattr(unraisable.object, "__qualname__", "") == "_GitFile.__del__"
+    if not (is_git_file and isinstance(unraisable.exc_value, OSError)):
+        _report_unraisable(unraisable)
+
+
+_report_unraisable, sys.unraisablehook = sys.unraisablehook, _unless_repeated
 
 
 class NewCommit(NamedTuple):

@@ -11,7 +11,7 @@ from dulwich.object_store import (
 from dulwich.objects import Commit, ShaFile
 from dulwich.repo import Repo
 
-from ome.library.disk import delete_folder
+from ome.library.disk import delete_file, delete_folder
 from ome.library.objects import MAIN, NewCommit
 
 RESTART = "Start afresh after an erasure"
@@ -41,4 +41,4 @@ def drop_all_but(repo: Repo, pack: str) -> None:
     for name in ("refs", "objects"):
         for path in list((folder / name).rglob("*")):
             if path not in kept and not path.is_dir():
-                path.unlink()
+                delete_file(str(path))

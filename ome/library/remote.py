@@ -1,14 +1,17 @@
 """Fetching from and pushing to a git remote, within limits and with a cure for each failure."""
 
+import errno
 import os
 import re
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from dulwich.client import GitClient, HTTPUnauthorized
 from dulwich.errors import NotGitRepository
+from dulwich.file import FileLocked
 from dulwich.object_store import ObjectStoreGraphWalker
 from dulwich.objects import ObjectID
 from dulwich.pack import pack_objects_to_data
@@ -25,6 +28,8 @@ from ome.library.watchdog import Watchdog
 from ome.privacy.inert import one_line
 
 _RefUpdate = Callable[[dict[Ref, ObjectID]], dict[Ref, ObjectID]]
+_STALE_SECONDS = 5
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 _REFUSED = re.compile(r"resp 403|Permission denied|Authentication failed|Host key verification")
 
 
@@ -121,7 +126,11 @@ class Remote:
             return (sent.ref_status or {}).get(ref)
 
         with self._naming_faults():
-            return exchange(self._url, self._watchdog, push)
+            try:
+                return exchange(self._url, self._watchdog, push)
+            except FileLocked as error:  # only a remote that is a folder is written by us
+                _outwait(error.lockfilename)
+                return exchange(self._url, self._watchdog, push)
 
     @contextmanager
     def _naming_faults(self) -> Iterator[None]:
@@ -130,7 +139,19 @@ class Remote:
         except OmeError:
             raise
         except Exception as error:  # what a remote sends can trip dulwich in any way
+            if isinstance(error, OSError) and error.errno in _DISK_FAULTS:
+                raise
             raise _explained(self._name, error) from error
+
+
+def _outwait(lock: str | bytes) -> None:
+    """Git holds a lock file for a moment, so one that stays was left by a killed push."""
+    with suppress(FileNotFoundError):
+        seen = os.stat(lock)
+        if abs(time.time() - seen.st_mtime) < _STALE_SECONDS:
+            time.sleep(_STALE_SECONDS)
+        if os.stat(lock).st_mtime_ns == seen.st_mtime_ns:
+            os.remove(lock)
 
 
 def _explained(name: str, error: Exception) -> OmeError:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from ome.errors import OmeError
 from ome.library.database import DamagedError, DatabaseError, remove_database
-from ome.library.disk import read_bytes, replace_file
+from ome.library.disk import once_closed, read_bytes, replace_file
 from ome.library.home import Home
 from ome.library.observer import Observer
 from ome.memory.core import LONGEST_WAIT
@@ -40,7 +40,7 @@ def _last_repair(home: Home) -> bytes | None:
 def _start_afresh(home: Home, path: str, observer: Observer) -> None:
     if path == home.journal and os.path.exists(path):
         kept = f"{path}.damaged"  # unlike the index, it cannot be rebuilt
-        os.replace(path, kept)
+        once_closed(os.replace, path, kept)
         message = f"the journal was damaged and starts afresh; the old one is {kept}"
         observer.warn(OmeError("damaged", message))
     remove_database(path)

@@ -1,5 +1,6 @@
 """Noting which project a checkout is, and carrying its cards along when that changes."""
 
+from ome.errors import OmeError
 from ome.library.checkouts import Checkout, Sighting, last_sighting, record_sighting
 from ome.library.projects import identify
 from ome.memory.core import Memory
@@ -9,7 +10,12 @@ def register(memory: Memory, checkout: Checkout) -> Sighting:
     last = last_sighting(memory.home, checkout)
     now, before = identify(checkout, last)
     if not before and not now.project.startswith("local:"):
-        record_sighting(memory.home, checkout, now)
+        try:
+            record_sighting(memory.home, checkout, now)
+        except OSError as error:  # the id can be worked out again, and guards must still hold
+            cure = "check the disk's free space and that folder's permissions"
+            message = f"cannot write to {memory.home.checkouts} ({error.strerror}); {cure}"
+            memory.observer.warn(OmeError("system", message))
         return now
     from ome.memory.change import changing
 

@@ -9,7 +9,7 @@ from dulwich.objects import ObjectID
 from ome.cards.files import Problem
 from ome.errors import OmeError
 from ome.library.clock import timestamp
-from ome.library.disk import delete_folder
+from ome.library.disk import delete_folder, once_closed
 from ome.library.objects import MAIN, create_repo
 from ome.library.observer import Observer
 from ome.library.remote import Remote, shown_url
@@ -35,8 +35,8 @@ def copy_afresh(
                 skipped = _advance(index, origin, settings, observer, first=True)
             delete_folder(pool.beside("old"))
             if os.path.exists(pool.folder):
-                os.rename(pool.folder, pool.beside("old"))
-            os.rename(fresh.folder, pool.folder)
+                once_closed(os.rename, pool.folder, pool.beside("old"))
+            once_closed(os.rename, fresh.folder, pool.folder)
         finally:
             delete_folder(fresh.folder)
         delete_folder(pool.beside("old"))
@@ -61,7 +61,8 @@ def sync(index: PoolIndex, settings: Settings, observer: Observer) -> list[Probl
 def remove(pool: Pool) -> None:
     with locked(pool):
         delete_folder(pool.beside("old"))
-        os.rename(pool.folder, pool.beside("old"))  # at once, so a hook never sees half a pool
+        # At once, so that a hook never sees half a pool.
+        once_closed(os.rename, pool.folder, pool.beside("old"))
         delete_folder(pool.beside("old"))
 
 

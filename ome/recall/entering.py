@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from ome.cards.card import Card
 from ome.cards.files import Problem
 from ome.cards.statement import Statement
+from ome.library.database import DamagedError
 from ome.recall.guards import guard_subjects
 from ome.recall.index import AMONG, Entry, Index, listed
 from ome.recall.scope import audiences
@@ -23,7 +24,8 @@ def insert_statements(index: Index, some: Iterable[Statement]) -> None:
 
 def statements(index: Index, where: str = "1", *values: object) -> list[Statement]:
     rows = index.rows(f"SELECT id, fields FROM statements WHERE {where}", *values)
-    return [Statement.of(statement_id, json.loads(fields)) for statement_id, fields in rows]
+    with index.decoding():
+        return [Statement.of(statement_id, json.loads(fields)) for statement_id, fields in rows]
 
 
 def note_problems(index: Index, problems: Iterable[Problem]) -> None:
@@ -41,6 +43,16 @@ def drop_cards(index: Index, gone: Sequence[Entry]) -> None:
     numbers = listed(entry.number for entry in gone)
     for table, column in (("cards", "number"), ("vectors", "card"), ("whole_vectors", "card")):
         index.rows(f"DELETE FROM {table} WHERE {column} {AMONG}", numbers)
+
+
+def distrust_rows(index: Index, cards: Mapping[str, Card]) -> None:
+    """SQLite cannot see a changed value. Cards are compared, and what follows from them goes."""
+    for card_id, *row in index.rows("SELECT id, key, kind, always, content FROM cards"):
+        if (card := cards.get(card_id)) and row != _columns(card):
+            raise DamagedError(index.path, "a card in it differs from the library's")
+    index.rows("UPDATE cards SET recallable = 0")
+    for table in ("audiences", "guards", "term_counts"):
+        index.rows(f"DELETE FROM {table}")
 
 
 def shred_dropped(index: Index) -> None:
@@ -65,10 +77,14 @@ def set_recallable(index: Index, entries: Iterable[Entry], in_use: Callable[[Ent
 
 def _insert_card(index: Index, card_id: str, card: Card) -> None:
     words = CardWords.of(card)
-    row = card_id, card.key, card.kind, card.always, json.dumps(card), json.dumps(words)
+    row = card_id, *_columns(card), json.dumps(words)
     columns = "cards (id, key, kind, always, content, words)"
     number = index.value(f"INSERT INTO {columns} VALUES (?, ?, ?, ?, ?, ?) RETURNING number", *row)
     _insert_terms(index, number, card.key, words)
+
+
+def _columns(card: Card) -> list[object]:
+    return [card.key, card.kind, card.always, json.dumps(card)]
 
 
 def _insert_terms(index: Index, number: int, key: str, words: CardWords) -> None:

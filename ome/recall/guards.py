@@ -78,7 +78,9 @@ def _edit_matches(pattern: str, absolute: str, inside: str | None, is_global: bo
         return True
     at_any_depth = "/" not in pattern or pattern.startswith("**/")
     reaches = pattern.startswith(("~", "/")) or (inside is None and is_global and at_any_depth)
-    return reaches and path_matches(os.path.expanduser(pattern), absolute.replace(os.sep, "/"))
+    return reaches and path_matches(
+        os.path.expanduser(pattern).replace(os.sep, "/"), absolute.replace(os.sep, "/")
+    )
 
 
 def _leads(wanted: Sequence[str], arguments: Sequence[str]) -> bool:

@@ -102,7 +102,8 @@ class Index(Database):
             f" content FROM cards WHERE {where} ORDER BY number",
             *values,
         )
-        return [_entry(self.source, *row) for row in rows]
+        with self.decoding():
+            return [_entry(self.source, *row) for row in rows]
 
     def by_id(self, card_id: str) -> Entry | None:
         return next(iter(self.entries("id = ?", card_id)), None)
@@ -170,7 +171,8 @@ class Index(Database):
 
     def words(self, numbers: Iterable[int]) -> dict[int, Any]:
         rows = self.rows(f"SELECT number, words FROM cards WHERE number {AMONG}", listed(numbers))
-        return {number: json.loads(words) for number, words in rows}
+        with self.decoding():
+            return {number: json.loads(words) for number, words in rows}
 
     def whole_vectors(self, audiences: Iterable[str]) -> list[tuple[int, bytes]]:
         return self.rows(

@@ -8,6 +8,7 @@ from ome.cards.status import State, erased_cards, library_states
 from ome.cards.trust import Trust, compute_trust
 from ome.library.store import Store
 from ome.recall.entering import (
+    distrust_rows,
     drop_cards,
     insert_cards,
     insert_statements,
@@ -28,6 +29,8 @@ def update_index(index: Index, store: Store, me: str, *, afresh: bool = False) -
     if not (whole or sound):
         whole, (found, _) = True, _verified(store, None, head)
     with index.transaction():
+        if afresh:
+            distrust_rows(index, found.cards)
         if whole:
             _drop_all_but(index, found.cards)
         _insert(index, found)

@@ -1,9 +1,11 @@
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 from blake3 import blake3
 
-from tests.support import RELATED, UV_CARD, UV_RULE, Machine
+from tests.support import RELATED, UV_CARD, UV_RULE, Machine, QuickMachine
 
 
 def change_the_rule(clone):
@@ -102,6 +104,23 @@ def test_a_damaged_index_rebuilds_itself(either_way, damage):
         damaged = damage(index.read_bytes())
         index.unlink() if damaged is None else index.write_bytes(damaged)
         assert works()
+
+
+@pytest.mark.parametrize(
+    ("damage", "cure"),
+    [
+        ("UPDATE cards SET content = substr(content, 2)", ["list"]),
+        ("UPDATE cards SET content = replace(content, 'uv add', 'uv bad')", ["doctor", "--repair"]),
+        ("UPDATE guards SET subject = 'pjp'", ["doctor", "--repair"]),
+    ],
+)
+def test_damage_inside_a_row_is_mended(tmp_path, damage, cure):
+    ome = QuickMachine(tmp_path)
+    ome.add(*UV_CARD, "--guard-command", "pip install")
+    with closing(sqlite3.connect(ome.home / "index.db")) as index, index:
+        index.execute(damage)
+    ome.run(*cure)
+    assert UV_RULE in ome.shell("pip install httpx").denial
 
 
 def test_a_rebuilt_index_agrees_with_one_kept_up_step_by_step(ome):

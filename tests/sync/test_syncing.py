@@ -1,3 +1,4 @@
+import os
 import shutil
 import time
 
@@ -170,6 +171,15 @@ def test_a_damaged_file_in_the_library_is_not_spread_and_is_mended_from_the_remo
     one.change_library(lambda clone: next(clone.glob("cards/*/*")).write_text("garbled"))
     assert sync(one)["received"]["cards"] == 1 and one.keys("list") == ["use-uv"]
     assert b"garbled" not in fleet.history()
+
+
+def test_the_lock_that_a_killed_push_left_in_a_folder_blocks_nobody(fleet):
+    ann = fleet.machine("ann")
+    ann.add(*UV_CARD)
+    (lock := fleet.remote / "refs/heads/main.lock").touch()
+    os.utime(lock, (0, 0))
+    sync(ann)
+    assert git(fleet.remote, "ls-tree", "main", "cards") and not lock.exists()
 
 
 def test_a_sync_killed_in_mid_push_is_finished_by_the_next(fleet, served):
