@@ -1,0 +1,1 @@
+"""A seeded trial of the installed command under faults. See `__main__`."""

@@ -1,0 +1,1 @@
+"""Fuzzing the parsers that OME has of its own. See `__main__`."""
