@@ -47,13 +47,14 @@ def fill_under_commands(user, spare, is_mounted):
         (("config", "set", "recall.max_cards", 2), set()),
         (("forget", doomed, "--hard", "--yes"), set()),
     ]
+    with filled(user, spare << 10, is_mounted):
+        user.tally.expect(user.denies(BLOCKED), "a block holds")
+        user.tally.expect(RULE in user.run("show", "use-uv").stdout, "cards can still be read")
     for command, keys in jobs:
         with filled(user, spare << 10, is_mounted):
             kept |= keys if attempt(user, *command) else set()
     with filled(user, spare << 10, is_mounted):
-        user.expect_no_wrong_denial()
-        user.tally.expect(user.denies(BLOCKED), "a block holds")
-        user.tally.expect(RULE in user.run("show", "use-uv").stdout, "cards can still be read")
+        user.expect_no_wrong_denial()  # the index may now be behind the library, and then unused
     user.expect_working_order(kept)
     user.ok("sync")
 

@@ -3,6 +3,7 @@
 import itertools
 import os
 import signal
+import sys
 import time
 from pathlib import Path
 
@@ -39,6 +40,8 @@ class Kills:
             while not getattr(self, f"_{job}")():
                 self.tally.figures["commands that finished first"] += 1
             self.tally.figures[f"kills of {job}"] += 1
+            if number % 20 == 19:
+                print(f"{number + 1} of {kills} kills", file=sys.stderr)
         self.tally.during = "after the kills"
         self.expect_nothing_lost(self.user)
         if "sync" in jobs:
@@ -68,7 +71,7 @@ class Kills:
         return killed
 
     def _import(self, count=None):
-        count = count or self.chance.choice((3, 3, PACKED))
+        count = count or self.chance.choice((3, 3, 3, 3, PACKED))
         cards = [self.new_card() for _ in range(count)]
         command, keys = (
             ("import", self.user.file_of(cards), "--activate"),

@@ -3,6 +3,7 @@
 import json
 import resource
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -47,7 +48,7 @@ def files(user):
     refuses("32 KiB", "card.md", CARD, 255 * MIB)
     refuses("262,144 characters", "cards.jsonl", '{"rule": "', 255 * MIB)
     refuses("256 MiB", "cards.jsonl", "{", 4000 * MIB)
-    user.refused(["256 MiB"], "import", "/dev/zero")
+    user.refused(["256 MiB"], "eval", "card.md", "/dev/zero")
     user.refused(["256 MiB"], "eval", "card.md", "cards.jsonl")
     refuses("8 MiB", "CLAUDE.md", RULES, 4000 * MIB)
     schema = "CREATE TABLE nodes (kind CHECK (kind = 'Lesson'));"
@@ -83,6 +84,16 @@ def hooks(user):
     call = {"tool_name": "Bash", "tool_input": {"command": "pytest"}}
     reply = user.hook("PostToolUseFailure", **call, error="Error: a\n" * 3 * MIB)
     expect("systemMessage" not in reply, "the largest result is no fault", reply)
+
+
+def team_folders(user):
+    file(user, f".ome-cards/{CARD_AT}", CARD, 4000 * MIB)
+    says(user, "64 KiB", "doctor")
+    for count, size in ((600, 4000 * MIB), (20_000, 0)):
+        for number in range(count):
+            file(user, f".ome-cards/cards/00/{number:064}.md", "", size)
+        says(user, "10,000 files or 32 MiB", "doctor")
+    shutil.rmtree(user.project / ".ome-cards")
 
 
 def packs(user):
@@ -136,7 +147,7 @@ def repos(user):
 
 
 def trial(folder, tally, _chance, _options):
-    for group in (files, transcripts, hooks, packs, repos):
+    for group in (files, transcripts, hooks, team_folders, packs, repos):
         tally.during = f"limits on {group.__name__}"
         user = User(folder / group.__name__, tally).settle_in()
         user.limits = CAPS

@@ -18,6 +18,7 @@ ODD_VALUES = [
     *(None, True, 0, -1, 10**30, 10**400, 1.5, float("inf"), float("nan"), -1e17, 1e15),
     *("", " ", "\0", "/\0", "~\0", "\ud800", "~\ud800", "/", "a" * 5000, "/a" * 3000, "[" * 2000),
     *([], {}, [None], [[]], [{}], ["\ud800"], {"type": "text"}, [{"type": "text", "text": 1}]),
+    json.loads("[" * 600 + "]" * 600),
 ]
 _ABSENT = object()
 
@@ -47,8 +48,8 @@ def edited(documents, data):
     return document
 
 
-def _places(holder):
+def _places(holder, depth=0):
     for key in holder if isinstance(holder, dict) else range(len(holder)):
         yield holder, key
-        if isinstance(holder[key], dict | list):
-            yield from _places(holder[key])
+        if isinstance(holder[key], dict | list) and depth < 10:
+            yield from _places(holder[key], depth + 1)

@@ -1,6 +1,7 @@
 """For each parser, what must hold of any bytes. A refusal is a FormatError or an OmeError."""
 
 import contextlib
+import copy
 import json
 import shlex
 from pathlib import Path
@@ -101,7 +102,7 @@ def statement(data, _folder):
     for signed in (data, json.dumps(edited(STATEMENTS, data)).encode()):
         with contextlib.suppress(FormatError):
             said = read_statement(signed, sshsig.sign(KEY, signed))
-            assert said.signer == ME
+            assert copy.deepcopy(said).signer == ME  # recursive code can take it
             library_states([said], compute_trust([said], ME))
 
 

@@ -9,10 +9,12 @@ from blake3 import blake3
 
 from ome.cards import sshsig
 from ome.cards.card import FORMAT
+from ome.cards.nesting import nests_deeper_than
 from ome.errors import FormatError
 
 LIBRARY = "library"
 MAX_STATEMENT_BYTES = 8 * 1024 * 1024  # a revoke lists every statement that it keeps
+_MAX_DEPTH = 64
 
 _ID = r"[0-9a-f]{64}"
 FINGERPRINT = r"SHA256:[A-Za-z0-9+/]{43}"
@@ -78,6 +80,8 @@ def read_statement(data: bytes, signature: bytes) -> Statement:
         raise FormatError("the statement is not JSON") from None
     if not isinstance(fields, dict):
         raise FormatError("the statement is not a JSON object")
+    if nests_deeper_than(_MAX_DEPTH, fields):
+        raise FormatError(f"the statement nests more than {_MAX_DEPTH} deep")
     _check(fields)
     if fields["signer"] != signer:
         raise FormatError(f"signed by {signer}, not by the signer that it names")

@@ -112,7 +112,7 @@ def _with_result(event: Event, payload: Payload) -> Event:
     if not (tool := text_field(payload, "tool_name")):
         return event
     response = payload.get("tool_output")
-    with suppress(TypeError, ValueError):  # some tools answer with plain text
+    with suppress(TypeError, ValueError, RecursionError):  # some tools answer with plain text
         response = json.loads(response)  # type: ignore[arg-type]
     failed = event.name == "postToolUseFailure"
     call = Call(
