@@ -47,7 +47,7 @@ class Home:
 
     def purge(self) -> None:
         """Delete only what OME made, since OME_HOME may name a folder that holds other things."""
-        import shutil
+        from ome.library.disk import delete_folder
 
         kept = ("library", "keys", "pools", "checkouts")
         folders = (*kept, "teams", "remote", "model", "logs", "sockets")
@@ -59,7 +59,7 @@ class Home:
             raise OmeError("not_a_home", f"OME never wrote to {self.root}; check OME_HOME")
         for name in os.listdir(self.root):
             if name in folders and not os.path.islink(self.path(name)):
-                shutil.rmtree(self.path(name))
+                delete_folder(self.path(name))
             elif name.startswith(files + others) or name in (*folders, "lock", "learning.lock"):
                 os.remove(self.path(name))
         if not os.listdir(self.root) and not os.path.islink(self.root):
