@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ome.cards.card import Card
 from ome.library.database import Database
 
-_VERSION = 4  # raise it when the schema, the terms or the vectors change: old indexes then rebuild
+_VERSION = 10  # raise it when the schema, the terms or the vectors change: old indexes then rebuild
 # `audiences`, `term_counts` and `guards` hold only the cards that may be recalled.
 _SCHEMA = """
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;

@@ -9,8 +9,10 @@ import numpy as np
 
 from ome.cards.card import Card
 from ome.recall.encoder import Encoded, Encoder, Vectors, pack, unit, unpack
-from ome.recall.network import Features, fitted
-from ome.recall.words import CardWords, Prompt
+from ome.recall.glossary import in_english
+from ome.recall.network import Features
+from ome.recall.tables import fitted_table
+from ome.recall.words import ALL_TEXTS, CardWords, Prompt
 
 _MAX_SENTENCES, _MAX_FACETS, _MAX_EXCEPTIONS, _MAX_PIECES = 8, 20, 8, 32
 _MAX_CHARACTERS = 1000  # the model reads only 128 word pieces
@@ -35,11 +37,19 @@ def card_texts(card: Card) -> tuple[str, str, list[str]]:
     return " ".join(facets), occasion, (facets + card.examples)[:_MAX_FACETS]
 
 
+def prompt_texts(prompt: Prompt) -> list[str]:
+    return [prompt.text, *_sentences(prompt.text)]
+
+
+def read(encoder: Encoder, texts: Sequence[str]) -> list[Encoded]:
+    return encoder.encode([in_english(text[:_MAX_CHARACTERS]) for text in texts])
+
+
 def encode_card(encoder: Encoder, card: Card) -> CardVectors:
     whole, occasion, facets = card_texts(card)
     exceptions = card.ignore_when[:_MAX_EXCEPTIONS]
     texts = list(dict.fromkeys([whole, occasion, *facets, *exceptions]))
-    encoded = dict(zip(texts, encoder.encode([t[:_MAX_CHARACTERS] for t in texts]), strict=True))
+    encoded = dict(zip(texts, read(encoder, texts), strict=True))
 
     def packed(some: Sequence[str]) -> bytes:
         return b"".join(pack(encoded[text].whole) for text in some)
@@ -59,8 +69,7 @@ def encode_card(encoder: Encoder, card: Card) -> CardVectors:
 
 class PromptMeaning:
     def __init__(self, encoder: Encoder, prompt: Prompt) -> None:
-        texts = [text[:_MAX_CHARACTERS] for text in [prompt.text, *_sentences(prompt.text)]]
-        encoded = encoder.encode(texts)
+        encoded = read(encoder, prompt_texts(prompt))
         self.prompt = prompt
         self.parts = np.stack([each.whole for each in encoded])  # the whole prompt comes first
         self.pieces = encoded[0].piece_vectors
@@ -81,11 +90,12 @@ class PromptMeaning:
         exception = (unpack(vectors.exceptions) @ self.parts[0]).max(initial=0)
         # MiniLM finds all text in scripts that it never learned alike.
         both_foreign = min(self.prompt.foreign, words.foreign)
-        blend = (whole[0] + whole.max() + centre[0] + facets.max()) / 4 - 0.35 * both_foreign
+        blend = (whole[0] + whole.max() + centre[0] + facets.max()) / 4
         features = {
             "meaning": blend,
             "cosine": whole[0],
             "best_sentence": whole.max(),
+            "last_sentence": whole[-1],
             "best_facet": facets[:, 0].max(),
             "best_facet_and_sentence": facets.max(),
             "centre": centre[0],
@@ -113,9 +123,10 @@ class PromptMeaning:
 
 def _piece_weights(encoded: Encoded) -> Vectors:
     """From 1 for a piece that everyday text lacks, down toward 0."""
-    everyday = fitted("piece_counts")
-    counts = np.array([everyday["counts"].get(str(piece), 0) for piece in encoded.pieces])
-    weights = (np.log(everyday["texts"] / (counts + 2)) / math.log(everyday["texts"] / 2)) ** 2
+    everyday = fitted_table("piece_counts")
+    texts = everyday.number(ALL_TEXTS)
+    counts = np.array([everyday.number(str(piece)) for piece in encoded.pieces])
+    weights = (np.log(texts / (counts + 4)) / math.log(texts / 4)) ** 2
     return np.asarray(weights, np.float32)
 
 

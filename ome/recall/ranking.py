@@ -16,8 +16,6 @@ SHORTLIST = 10  # by words, and as many again by meaning
 _POSTINGS = 1500  # bounds a lookup's time, whatever the library's size
 _TRIGGER_SCORE = 0.6  # under the share of such matches that are right in the training sets
 _RIVALS = 5
-# More cards give more matches by chance. Past the fitted size, the odds fall by this power of it.
-_CHANCE_MATCHES = 0.2
 
 
 class Scored(NamedTuple):
@@ -38,14 +36,19 @@ def rank(
     counted = prompt.terms.union(*(each.weights for each in words.values()))
     rarity = Rarity(index.cards_with(counted), index.recallable_count())
     network = fitted("with_meaning" if meaning else "words_only")
-    excess = max(1, index.count_in_scope(place.audiences()) / REFERENCE_SIZE)
+    handicap = network["allowance"] * excess(index.count_in_scope(place.audiences()))
     scored = [
-        Scored(entry, score(network, features, _CHANCE_MATCHES * math.log(excess)), features)
+        Scored(entry, score(network, features, handicap), features)
         for entry, features in zip(
             entries, measure(index, prompt, meaning, entries, words, rarity), strict=True
         )
     ]
     return sorted(scored, key=lambda each: (-each.score, -each.features["fit"], each.entry.id))
+
+
+def excess(library_size: int) -> float:
+    """More cards give more matches by chance, so the log-odds fall in step with this."""
+    return math.log(max(1, library_size / REFERENCE_SIZE))
 
 
 def score(network: Mapping[str, object], features: Features, handicap: float = 0) -> float:
@@ -79,8 +82,9 @@ def measure(
     """The features of each entry: its own, then how it stands against its rivals."""
     rows = [word_features(prompt, words[entry.number], rarity) for entry in entries]
     for row in rows:
-        row["fit"] = row["words"]
+        row["fit"] = row["gist"] + 0.2 * row["words"]
     _add_standing(rows, "words", usual=0.3)
+    _add_standing(rows, "gist", usual=0.2)
     if meaning:
         from ome.recall.meaning import CardVectors
 
@@ -88,9 +92,9 @@ def measure(
         for entry, row in zip(entries, rows, strict=True):
             row |= meaning.features(CardVectors(*vectors[entry.number]), words[entry.number])
             closeness = (row["meaning"] + row["card_pieces"] + row["prompt_pieces"]) / 2
-            row["fit"] = closeness + 0.12 * row["words"] - 0.3 * row["both_foreign"]
+            row["fit"] = (closeness + row["fit"]) / 2
         _add_standing(rows, "meaning", usual=0.2)
-        _add_standing(rows, "fit", usual=0.3)
+    _add_standing(rows, "fit", usual=0.3)
     return rows
 
 

@@ -3,16 +3,22 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from ome.cards.card import Card
-from ome.recall.network import Features, fitted
+from ome.recall.gist import cosine, direction, gist, substance
+from ome.recall.glossary import in_english
+from ome.recall.network import Features
+from ome.recall.phrasing import need, negated_terms, tokens_of
+from ome.recall.tables import fitted_table
 from ome.recall.terms import foreign_share, terms
 
-REFERENCE_SIZE = 100  # the largest library that the weights were fitted on
+REFERENCE_SIZE = 100  # about the largest library that the networks were fitted on
+ALL_TEXTS = ""  # the key under which a table of counts has its total
+_UNSEEN = 4  # added to each everyday count
 _HEAD, _TAIL = 6000, 2000  # characters read from each end of a long paste
-_QUESTION = re.compile(r"\s*(?:whats?|which|how|is|explain|does|who)\b")
 
 
 class CardWords(NamedTuple):
@@ -24,16 +30,14 @@ class CardWords(NamedTuple):
     exceptions: list[list[str]]
     phrases: str  # the terms of each field in order, to find runs of them in
     foreign: float
+    direction: str  # of its gist
+    substance: float
 
     @classmethod
     def of(cls, card: Card) -> "CardWords":
-        situations = [card.title, *card.use_when, *card.examples, *card.guard.get("commands", [])]
-        background = [card.rule, card.summary]
-        weights: dict[str, float] = {}
-        for weight, texts in ((1, background + card.topics), (2, situations), (3, card.triggers)):
-            for term in dict.fromkeys(terms("\n".join(texts))):
-                weights[term] = weights.get(term, 0) + weight
-        fields = situations + card.triggers + background
+        weights, situations = term_weights(card), _situations(card)
+        fields = [*situations, *card.triggers, card.rule, card.summary]
+        about = gist(gist_weights(weights))
         return cls(
             weights,
             _each(card.triggers),
@@ -41,7 +45,23 @@ class CardWords(NamedTuple):
             _each(card.ignore_when),
             "|".join(map(_spaced, _each(fields))),
             foreign_share(" ".join(fields)),
+            direction(about),
+            round(substance(about), 3),
         )
+
+
+def term_weights(card: Card) -> dict[str, float]:
+    weights: dict[str, float] = {}
+    background = [card.rule, card.summary, *card.topics]
+    for weight, texts in ((1, background), (2, _situations(card)), (3, card.triggers)):
+        text = "\n".join(texts)
+        for term in dict.fromkeys(terms(text) + _translated_terms(text)):
+            weights[term] = weights.get(term, 0) + weight
+    return weights
+
+
+def gist_weights(weights: Mapping[str, float]) -> dict[str, int]:
+    return {term: round(10 * _saturated(weight)) for term, weight in weights.items()}
 
 
 class Prompt:
@@ -50,10 +70,22 @@ class Prompt:
         text = f"{text[:_HEAD]}\n{text[-_TAIL:]}" if long else text
         self.text = text.encode(errors="replace").decode()  # an argument may not be UTF-8
         self.sequence = terms(self.text)
-        self.terms = set(self.sequence)
+        self.terms = {*self.sequence, *_translated_terms(self.text)}
         self.phrase = _spaced(self.sequence)
         self.pairs = {_spaced(pair) for pair in pairwise(self.sequence)}
         self.foreign = foreign_share(self.text)
+
+    @cached_property
+    def gist(self) -> list[int]:
+        return gist(dict.fromkeys(self.terms, 1))
+
+    @cached_property
+    def need(self) -> float:
+        return need(tokens_of(self.text))
+
+    @cached_property
+    def negated(self) -> set[str]:
+        return negated_terms(tokens_of(in_english(self.text)))
 
     def says_trigger(self, card: CardWords) -> bool:
         """One word is too weak a sign: it often has another sense."""
@@ -74,14 +106,15 @@ class Rarity:
         self.size = min(library_size, REFERENCE_SIZE)
         self._cards_with = cards_with
         self._scale = self.size / max(library_size, 1)
-        self._everyday = fitted("term_counts")
+        self._everyday = fitted_table("term_counts")
+        self._texts = self._everyday.number(ALL_TEXTS)
         self._known: dict[str, float] = {}
 
     def __call__(self, term: str) -> float:
         if term not in self._known:
             count = self._cards_with.get(term, 0)
             here = max(1, count * self._scale) if count else 0
-            everyday = self._everyday["counts"].get(term, 1.5) / self._everyday["texts"]
+            everyday = (self._everyday.number(term) + _UNSEEN) / self._texts
             share = (here + REFERENCE_SIZE * everyday) / (self.size + REFERENCE_SIZE)
             self._known[term] = -math.log(share) / 6
         return self._known[term]
@@ -90,8 +123,7 @@ class Rarity:
         return math.fsum(map(self, some))
 
     def strength(self, card: CardWords, some: Iterable[str]) -> float:
-        weights = card.weights
-        return math.fsum(self(term) ** 2 * weights[term] / (weights[term] + 1.2) for term in some)
+        return math.fsum(self(term) ** 2 * _saturated(card.weights[term]) for term in some)
 
 
 def word_features(prompt: Prompt, card: CardWords, rarity: Rarity) -> Features:
@@ -123,14 +155,31 @@ def word_features(prompt: Prompt, card: CardWords, rarity: Rarity) -> Features:
         "phrase_found": max(amount for amount, _ in triggers + situations),
         "exception_covered": max(share for _, share in found(card.exceptions)),
         "exception_only": rarity.total((prompt.terms & excepted) - shared),
+        "negated": rarity.strength(card, shared & prompt.negated) / (strength or 1),
+        "gist": cosine(prompt.gist, card.direction),
         "prompt_length": math.log1p(len(prompt.terms)),
-        "prompt_is_question": bool(_QUESTION.match(prompt.text[:40].lower())),
+        "prompt_need": prompt.need,
+        "prompt_substance": substance(prompt.gist),
         "prompt_foreign": prompt.foreign,
         "both_foreign": min(prompt.foreign, card.foreign),
         "card_length": math.log1p(len(card.weights)),
+        "card_substance": card.substance,
         "card_has_triggers": bool(card.triggers),
         "library_size": math.log(max(rarity.size, 1)),
     }
+
+
+def _situations(card: Card) -> list[str]:
+    return [card.title, *card.use_when, *card.examples, *card.guard.get("commands", [])]
+
+
+def _translated_terms(text: str) -> list[str]:
+    english = in_english(text)
+    return [] if english == text else terms(english)
+
+
+def _saturated(weight: float) -> float:
+    return weight / (weight + 1.2)
 
 
 def _each(texts: Iterable[str]) -> list[list[str]]:

@@ -1,0 +1,34 @@
+"""Chinese put into English word by word, because the model and the term vectors know no other."""
+
+import os
+import re
+from functools import cache
+
+_LONGEST_ENTRY = 4  # characters
+_PUNCTUATION = str.maketrans("，。；：！？、", ",.;:!?,")
+
+
+def in_english(text: str) -> str:
+    """Chinese that the glossary lacks is dropped, unless nothing else would be left."""
+    if text.isascii():
+        return text
+    glossed = re.sub("[\u4e00-\u9fff]+", lambda run: f" {_gloss(run[0])} ", text)
+    if glossed == text or not any(map(str.isalpha, glossed)):
+        return text
+    return " ".join(glossed.translate(_PUNCTUATION).split())
+
+
+def _gloss(run: str) -> str:
+    glossary, words, start = _glossary(), [], 0
+    while start < len(run):
+        starts = (run[start : start + length] for length in range(_LONGEST_ENTRY, 0, -1))
+        entry = next(filter(glossary.__contains__, starts), run[start])
+        words.append(glossary.get(entry, ""))
+        start += len(entry)
+    return " ".join(words)
+
+
+@cache
+def _glossary() -> dict[str, str]:
+    with open(os.path.join(os.path.dirname(__file__), "glossary.tsv"), encoding="utf-8") as file:
+        return dict(line.split("\t") for line in file.read().splitlines())
