@@ -9,6 +9,7 @@ from nacl.signing import VerifyKey
 
 from ome.cards.card import FORMAT
 from ome.cards.sshsig import fingerprint
+from ome.cards.statement import FINGERPRINT
 from ome.errors import FormatError, NewerFormatError
 
 MANIFEST = "pool.json"
@@ -51,7 +52,7 @@ def read_manifest(data: bytes) -> Manifest:
 
 def fingerprint_of(key: str) -> str:
     """From either line that `ome key` prints."""
-    if re.fullmatch(r"SHA256:[A-Za-z0-9+/]{43}", key.strip()):
+    if re.fullmatch(FINGERPRINT, key.strip()):
         return key.strip()
     if line := re.match(r"\s*ssh-ed25519\s+([A-Za-z0-9+/]{68})(?!\S)", key):
         return fingerprint(VerifyKey(base64.b64decode(line[1])[-32:]))

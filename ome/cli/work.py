@@ -110,7 +110,7 @@ def decide(
 def context(as_json: Json = False) -> None:
     """Print the project's brief, as a new session gets it."""
     with opened() as memory:
-        found, project = brief(memory), next(iter(memory.place.projects), None)
+        found, project = brief(memory), memory.place.project or None
         text, uses = (
             found.write(memory.settings["recall.budget"]).text,
             pattern_uses(memory, found.patterns),

@@ -61,7 +61,7 @@ def _recall(question: Question, event: Event, beside: str) -> Reply:
     # One transaction, so that a user hook and a project hook do not both inject a card.
     with journal.transaction():
         answer = question.answer(journal.in_context(event.conversation) if matched else (), beside)
-        if not journal.count_prompt("".join(memory.place.projects[:1]), answer.matched, event.key):
+        if not journal.count_prompt(memory.place.project, answer.matched, event.key):
             return Reply()
         journal.record(event.conversation, [each.entry.id for each in answer.injected], event.kind)
         if memory.settings["journal.store_prompts"]:

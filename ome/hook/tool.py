@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ome.cards.card import GUARD_ACTIONS
 from ome.hook.notices import cards_notice, warn_of_left_out
 from ome.hosts.event import Event, Reply
 from ome.library.database import DamagedError, DatabaseError
@@ -13,7 +14,7 @@ from ome.recall.block import BLOCKED, PAUSED, REMINDED, Block, binding_first
 from ome.recall.guards import guarding
 from ome.recall.index import Entry
 
-# Strictest first: what the model is told, and what the user is.
+# What the model is told, and what the user is.
 _GUARDS = {
     "block": (BLOCKED, "blocked this call"),
     PAUSE: (PAUSED, "paused this call"),
@@ -71,7 +72,7 @@ def _guard_reply(memory: Memory, due: Sequence[Entry]) -> tuple[Reply, list[Entr
     """The reply, and the cards that it had room for."""
     if not due:
         return Reply(), []
-    ordered = sorted(binding_first(due), key=lambda entry: list(_GUARDS).index(_action(entry)))
+    ordered = sorted(binding_first(due), key=lambda entry: GUARD_ACTIONS.index(_action(entry)))
     preamble, verb = _GUARDS[strictest := _action(ordered[0])]
     block = Block(preamble, memory.settings["recall.budget"])
     told = [entry for entry in ordered if block.add(entry) or _add_title(block, entry)]

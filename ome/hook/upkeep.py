@@ -67,7 +67,7 @@ def _sync_library(memory: Memory) -> dict[str, str]:
 
 def _curate_if_due(memory: Memory, journal: Journal) -> None:
     """For each project apart, as only its checkout can tell which files are gone."""
-    subject, days = f"curated {''.join(memory.place.projects[:1])}", memory.settings["curate.days"]
+    subject, days = f"curated {memory.place.project}", memory.settings["curate.days"]
     last = journal.last_told(subject)
     if not last or 0 < days * DAY <= abs(time.time() - last):
         journal.mark_told(subject)

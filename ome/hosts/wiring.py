@@ -40,7 +40,7 @@ def check_wiring(host: Host, home: Home, project_root: str | None) -> Findings:
 
 def _hooks(host: Host, home: Home, file: HookHolder, cure: str) -> Findings:
     path, ours = file.path, {hook.event: hook for hook in file.ours()}
-    # Early releases installed neither of these, and work on without them.
+    # These two hooks are needed only while their features are on.
     wanted = {"end": load_settings(home)["learn.distill"], "result": _observes_any(home)}
     needed = [event for event, kind in host.events.items() if wanted.get(kind, True)]
     if missing := [event for event in needed if event not in ours]:
@@ -60,7 +60,7 @@ def _hooks(host: Host, home: Home, file: HookHolder, cure: str) -> Findings:
 
 
 def _servers(host: Host, home: Home, project_root: str | None) -> Findings:
-    """Never a fault: recall and guards work without the server, and early releases had none."""
+    """Never a fault: recall and guards work without the server."""
     registered = False
     for path in installer.possible_files(host, home, project_root, ServerHolder.part):
         try:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import time
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -17,7 +16,7 @@ from ome.recall.entering import statements
 from ome.recall.globs import path_matches
 from ome.recall.index import Entry
 from ome.recall.ranking import rarest
-from ome.recall.scope import EVERYWHERE, Place, audiences
+from ome.recall.scope import EVERYWHERE, Place, audiences, has_expired
 from ome.recall.similar import relation
 from ome.recall.terms import foreign_share, terms
 
@@ -98,7 +97,7 @@ def _cosines(memory: Memory) -> Callable[[Entry, Entry], float]:
 
 def _expired(entries: Sequence[Entry]) -> Iterator[Proposal]:
     for entry in entries:
-        if entry.card.expires and entry.card.expires < time.strftime("%Y-%m-%d"):
+        if has_expired(entry.card):
             yield Proposal("expired", entry, None, f"it expired on {entry.card.expires}")
 
 

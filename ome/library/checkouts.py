@@ -83,9 +83,7 @@ def _read_sighting(path: str) -> Sighting | None:
 
 
 def _record_path(home: Home, checkout: Checkout) -> str:
-    # Named by a hash, so the home holds no list of the user's paths.
-    name = blake3(os.fsencode(checkout.git_dir)).hexdigest(16)
-    return os.path.join(home.checkouts, f"{name}.json")
+    return os.path.join(home.checkouts, f"{worktree_name(checkout.git_dir)}.json")
 
 
 def _read_path(file: str) -> str:

@@ -35,7 +35,7 @@ class DamagedError(DatabaseError):
 
 
 class Database:
-    def __init__(self, path: str, steps: Mapping[int, str], patience: float = 10) -> None:
+    def __init__(self, path: str, steps: Mapping[int, str], patience: float) -> None:
         """`steps` has the SQL that leads to each version. Any other version counts as damage."""
         self.path = path
         self._unwritable: DatabaseError | None = None

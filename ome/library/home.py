@@ -1,8 +1,11 @@
 """Where things live. Paths are strings because hooks cannot afford to import pathlib."""
 
 import os
+import re
 
 from ome.errors import OmeError
+
+_LEFT_BESIDE = r"(\.[0-9a-f]{8}\.tmp|-wal|-shm|-journal|\.damaged)$"
 
 
 class Home:
@@ -49,18 +52,17 @@ class Home:
         """Delete only what OME made, since OME_HOME may name a folder that holds other things."""
         from ome.library.disk import delete_folder
 
-        kept = ("library", "keys", "pools", "checkouts")
-        folders = (*kept, "teams", "remote", "model", "logs", "sockets")
-        files = ("index.db", "journal.db", "config.toml", "installs.json", "last-repair")
-        others = ("remote.json", "remote.tried", "remote.lock", "erasing", "report.html")
+        folders = {self.library, self.pools, self.teams, self.mirror, self.checkouts, self.model}
+        folders |= {self.logs, self.sockets, os.path.dirname(self.private_key)}
+        ours = folders | set(vars(self).values())
         if not os.path.exists(self.root):
             return
         if os.listdir(self.root) and not os.path.exists(self.lock):
             raise OmeError("not_a_home", f"OME never wrote to {self.root}; check OME_HOME")
-        for name in os.listdir(self.root):
-            if name in folders and not os.path.islink(self.path(name)):
-                delete_folder(self.path(name))
-            elif name.startswith(files + others) or name in (*folders, "lock", "learning.lock"):
-                os.remove(self.path(name))
+        for path in map(self.path, os.listdir(self.root)):
+            if path in folders and not os.path.islink(path):
+                delete_folder(path)
+            elif re.sub(_LEFT_BESIDE, "", path) in ours:
+                os.remove(path)
         if not os.listdir(self.root) and not os.path.islink(self.root):
             os.rmdir(self.root)

@@ -118,7 +118,8 @@ class Journal(Database):
         return any(project in projects for (project,) in self.rows("SELECT * FROM observed"))
 
     def delivery_count(self, since: float) -> int:
-        return int(self.value("SELECT count(*) FROM deliveries WHERE time >= ?", since))
+        sql = "SELECT count(*) FROM deliveries WHERE time >= ? AND card NOT LIKE 'board:%'"
+        return int(self.value(sql, since))
 
     def suggest(self, cards: Sequence[str]) -> None:
         """Put pool cards in the inbox."""
@@ -160,7 +161,7 @@ class Journal(Database):
         """A number that grows as prompts and tool calls bring cards."""
         sql = (
             "SELECT count(*) FROM deliveries WHERE session = ? AND agent = ?"
-            " AND occasion IN ('prompt', 'pause', 'remind', 'block')"
+            " AND occasion IN ('prompt', 'pause', 'remind', 'block', 'error')"
         )
         return int(self.value(sql, *conversation))
 

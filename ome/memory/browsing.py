@@ -1,4 +1,4 @@
-"""Listing cards, and explaining their history and their recall."""
+"""Explaining a card's history and its recall."""
 
 from typing import NamedTuple
 

@@ -17,7 +17,7 @@ _SAME_PROMPT = 0.6  # the share of its words that a later prompt must have
 
 def record(memory: Memory, entry: Entry, verdict: str, terms: Collection[str] = ()) -> None:
     """The later verdict stands, so calling a card helpful here takes back calling it wrong."""
-    project, journal = "".join(memory.place.projects[:1]), memory.journal
+    project, journal = memory.place.project, memory.journal
     with journal.transaction():
         if verdict == HELPFUL:
             take_back_wrong(memory, entry)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ome.cards.card import GUARD_ACTIONS, GUARD_LISTS, TEXT_LISTS, Card
+from ome.cards.card import GUARD_ACTIONS, GUARD_LISTS, TEXT_LISTS, UNREVIEWED, Card
 from ome.cards.schema import build_card
 from ome.memory import editing
 from ome.memory.core import Memory
@@ -26,7 +26,7 @@ def merge(memory: Memory, entry: Entry, into: Entry) -> Entry:
 
 def merged(main: Card, other: Card) -> Card:
     """It applies wherever either did, and loses nothing that either said."""
-    fields = other.extra | main.fields()
+    fields = {k: v for k, v in other.extra.items() if k != UNREVIEWED} | main.fields()
     fields |= {name: getattr(main, name) + getattr(other, name) for name in TEXT_LISTS}
     if not set(terms(other.rule)) <= set(terms(main.rule)):
         fields["rule"] = f"{main.rule}\n\n{other.rule}"

@@ -17,9 +17,9 @@ AWAITING_REVIEW = (("draft", "untrusted"), ("active",))
 _ID_PREFIX = "id BETWEEN ?1 AND ?1 || 'g'"
 
 
-def resolve(memory: Memory, ref: str, prefer: Sequence[Sequence[str]] = ACTIVE_FIRST) -> Entry:
+def resolve(memory: Memory, ref: str) -> Entry:
     """A card of the library."""
-    entry = resolve_anywhere(memory, ref, prefer)
+    entry = resolve_anywhere(memory, ref)
     if entry.is_team:
         cure = "to change it for all, `ome add` your version under its key and `ome share` that"
         raise OmeError("not_in_library", f"{ref!r} is the team's card; {cure}")

@@ -12,7 +12,7 @@ from ome.memory.identity import register
 
 def read_cards(memory: Memory, path: str) -> Iterator[Item]:
     def here() -> str | None:
-        return next(iter(memory.place.projects), None)
+        return memory.place.project or None
 
     def identify(checkout: Checkout) -> str:
         if checkout.git_dir == memory.place.git_dir:  # OME_PROJECT speaks only for this one

@@ -8,7 +8,7 @@ from dulwich.errors import NotGitRepository
 from dulwich.objectspec import parse_commit, parse_object
 from dulwich.repo import Repo
 
-from ome.cards.card import Card
+from ome.cards.card import GUARD_LISTS, Card
 from ome.cards.endorsements import POOL_TYPES
 from ome.cards.files import FOLDERS, Problem, card_path, statement_path
 from ome.cards.manifest import Manifest
@@ -115,7 +115,7 @@ def _card_faults(card: Card, data: bytes) -> Iterator[str]:
         yield f"{why}, which a pool does not take"
     if unwanted := [*(["scope"] if card.scope else []), *card.extra]:
         yield f"it has fields that a pool does not take: {', '.join(unwanted)}"
-    elif card.guard.keys() - {"commands", "paths", "action"}:
+    elif card.guard.keys() - {*GUARD_LISTS, "action"}:
         yield "its guard has an unknown key"
     left = {f"{each.kind} in its {each.field}" for each in public_form(card, {}).removals}
     if not left and data != write_card(card):  # comments, say, are in no field

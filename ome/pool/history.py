@@ -35,9 +35,6 @@ class History:
         self._trees: dict[ObjectID, dict[bytes, Node]] = {}
         self._oversized: set[ObjectID] = set()
 
-    def has(self, commit: str) -> bool:
-        return ObjectID(commit.encode()) in self._store
-
     def parents(self, commit_id: str) -> list[str]:
         if not isinstance(commit := self._store[ObjectID(commit_id.encode())], Commit):
             raise ValueError(f"{commit_id} is not a commit")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ome.cards.card import TEXT_LISTS, Card
+from ome.cards.card import GUARD_LISTS, TEXT_LISTS, Card
 from ome.cards.schema import build_card, derive_key
 from ome.privacy.scrub import scrub
 
@@ -52,7 +52,7 @@ def public_form(card: Card, names: Mapping[str, str], revisions: Sequence[Card] 
         items = [clean(name, text) for text in getattr(card, name)]
         fields[name] = [item for item in items if not re.fullmatch(r"\W*<\w+>\W*", item)]
     # A pattern with a placeholder in it would match nothing.
-    guard = {name: untouched("guard", card.guard.get(name, [])) for name in ("commands", "paths")}
+    guard = {name: untouched("guard", card.guard.get(name, [])) for name in GUARD_LISTS}
     if any(guard.values()):
         fields["guard"] = guard | {"action": card.guard["action"]}
     # A derived title may stop in mid-address and a key has lost its punctuation, so either can

@@ -33,7 +33,7 @@ class Scrubbed(NamedTuple):
 def scrub(text: str, names: Mapping[str, str] = MappingProxyType({})) -> Scrubbed:
     """Replace each finding with a placeholder such as `<email>`, until nothing is left to find.
 
-    `names` maps the user's own names to their kind: "user", "host" or "project".
+    `names` maps the user's own names to their kind, such as "user" or "project".
     """
     findings: list[Finding] = []
     for _ in range(_MAX_PASSES):

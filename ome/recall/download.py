@@ -1,4 +1,4 @@
-"""Fetching the model. Nothing else in OME's core uses the network."""
+"""Fetching the model."""
 
 import hashlib
 import logging

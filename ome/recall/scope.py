@@ -20,6 +20,11 @@ class Place(NamedTuple):
     git_dir: str = ""
     paths: tuple[str, ...] = ()  # relative to the root: the folder, and the files in question
 
+    @property
+    def project(self) -> str:
+        """Empty outside any."""
+        return "".join(self.projects[:1])
+
     def audiences(self) -> list[str]:
         families = [_family(project) for project in self.projects if project.startswith("remote:")]
         return [EVERYWHERE, *self.projects, *families]
@@ -50,12 +55,16 @@ def why_not_here(card: Card, place: Place) -> str:
         return "its scope needs a newer OME"
     if audiences(card.scope).isdisjoint(place.audiences()):
         return "it is for another project"
-    if card.expires and card.expires < time.strftime("%Y-%m-%d"):
+    if has_expired(card):
         return f"it expired on {card.expires}"
     patterns = card.scope.get("paths", [])
     if patterns and not any(path_matches(p, path) for p in patterns for path in place.paths):
         return f"it is only for {', '.join(patterns)}"
     return ""
+
+
+def has_expired(card: Card) -> bool:
+    return "" < card.expires < time.strftime("%Y-%m-%d")
 
 
 def _family(name: str) -> str:

@@ -46,4 +46,4 @@ class Budget(NamedTuple):
         return {name: round(own, 1) for name, own in self._asdict().items() if own != UNLIMITED}
 
     def __str__(self) -> str:
-        return ",".join(f"{name}={amount:.1f}" for name, amount in self.limits().items())
+        return ",".join(f"{name}={max(amount, 0.1):.1f}" for name, amount in self.limits().items())

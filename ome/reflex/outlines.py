@@ -28,7 +28,7 @@ class Outliner:
         """`commands` are as typed, with their variables and their programs' folders."""
         self._folder, self._place, self._commands = folder, place, commands
 
-    def outline(self, words: Sequence[str], most: int = _MOST_WORDS) -> str:
+    def outline(self, words: Sequence[str]) -> str:
         """The program and its subcommands. A word that could be a value ends it."""
         if not is_plain(words[0]):
             return "a command"
@@ -39,7 +39,7 @@ class Outliner:
             return " ".join([*kept, *islice(local, 2)])
         expects = "job" if name in RUNNERS | LAUNCHERS | WITH_SUBCOMMANDS else ""
         for before, word in pairwise(words):
-            if len(kept) > most or not set(SECRET_CUES).isdisjoint(parts(word.lower())):
+            if len(kept) > _MOST_WORDS or not set(SECRET_CUES).isdisjoint(parts(word.lower())):
                 break
             if word.startswith("-") and not (word == "-m" and name in ("python", "py")):
                 continue

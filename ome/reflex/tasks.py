@@ -4,6 +4,7 @@ import os
 from itertools import pairwise
 
 from ome.learn.evidence import redact_typed
+from ome.learn.noticing import to_remember
 from ome.recall.scope import Place
 from ome.recall.terms import foreign_share
 from ome.reflex.masking import MASK, is_opaque, parts
@@ -54,7 +55,7 @@ _CHINESE_KINDS = {
 def begins_task(prompt: str, is_first: bool) -> bool:
     text = prompt[:400].strip().lower()
     words = parts(text)
-    if not words or text.startswith(("remember:", "<")) or _is_slash_command(text):
+    if not words or text[0] == "<" or to_remember(text) is not None or _is_slash_command(text):
         return False
     # A Chinese word is about two characters, with no space around it.
     count = len(text) // 2 if foreign_share(text) > 0.4 else len(text.split())

@@ -89,10 +89,10 @@ def test_what_the_user_added_since_survives_uninstall(ome):
 
 def test_purge_deletes_only_what_is_ours(ome):
     ome.add(*UV_CARD)
-    (ome.home / "notes.txt").write_text("mine")
+    (ome.home / "config.toml.mine").write_text("mine")
     assert ome.error("uninstall", "--purge")["code"] == "needs_consent"
     ome.run("uninstall", "--purge", "--yes")
-    assert files_under(ome.home) == {"notes.txt": b"mine"}
+    assert files_under(ome.home) == {"config.toml.mine": b"mine"}
 
 
 def test_a_symlinked_file_stays_a_link(ome):
