@@ -60,7 +60,8 @@ def run(arguments: Sequence[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except typer.TyperException as error:
-        advice = f"{error.format_message().rstrip('.')}. See `ome {_command(arguments)}--help`"
+        cause = error.format_message().rstrip(".")
+        advice = f"{cause}{'.' * (cause[-1:] != '?')} See `ome {_command(arguments)}--help`"
         return _fail(arguments, OmeError("usage", advice), 2)
     except typer.Abort:
         return _fail(arguments, OmeError("cancelled", "cancelled; nothing was changed"), 1)

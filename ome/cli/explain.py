@@ -12,10 +12,10 @@ from ome.reflex import explaining
 from ome.reflex.advice import advise
 from ome.reflex.budget import Budget
 from ome.reflex.consent import history_here
+from ome.reflex.records import History
 from ome.reflex.tasks import describe
 
 commands = typer.Typer()
-_NO_TASK = "No task has been observed here. `ome observe on` starts it; then give your agent one."
 
 
 @commands.command()
@@ -32,7 +32,8 @@ def why(
         elif task := history.latest():
             document = explaining.decision(history, task)
         else:
-            document = {"task": None, "injected": False}
+            emit(as_json, {"task": None, "injected": False}, [_no_task(history)])
+            return
     emit(as_json, document, _advice_lines(document))
 
 
@@ -46,15 +47,20 @@ def trace(
         history = history_here(memory)
         if not (node or history.task()):
             empty = {name: list[object]() for name in ("calls", "notes", "nodes", "relations")}
-            emit(as_json, {"task": None, **empty}, [_NO_TASK])
+            emit(as_json, {"task": None, **empty}, [_no_task(history)])
             return
         document = explaining.trace(history, node)
     emit(as_json, document, _trace_lines(document) if "task" in document else _graph(document))
 
 
+def _no_task(history: History) -> str:
+    cure = "Give your agent one" if history.is_observed() else "`ome observe on` starts recording"
+    return f"No task has been observed here. {cure}."
+
+
 def _advice_lines(advice: dict[str, Any]) -> Iterator[str]:
     if "task" in advice:
-        yield from _task_lines(advice["task"]) if advice["task"] else [_NO_TASK]
+        yield from _task_lines(advice["task"])
     if "routes" not in advice:
         return
     if not advice["similar"]:

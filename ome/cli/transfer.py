@@ -57,7 +57,7 @@ def import_summary(result: Imported, drafts: int) -> list[str]:
     lines = [read + ", ".join(f"{count:,} {name}" for name, count in _counts(result).items()) + "."]
     lines += [f"From now on the project {link}." for link in result.linked]
     if drafts:
-        advice = "`ome list --status draft` shows them and `ome approve REF` puts one to use"
+        advice = "go through them with `ome review`, or `ome approve REF`"
         lines.append(f"{counted(drafts, 'draft')}: {advice}.")
     return lines
 

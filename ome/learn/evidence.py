@@ -16,8 +16,8 @@ from ome.recall.terms import terms
 EXCERPT = 1000  # characters
 _LONGEST_SECRET = 300  # read past the cut, so that a secret across it is still recognised
 _LOGGING_IN = ("passw", "log in", "login", "credential", "密码")
-_MAYBE_A_PASSWORD = re.compile(
-    r"(?<![\w/.-])(?=\w*[a-z])(?=\w*[A-Z])(?=\w*\d[A-Za-z]+\d)\w{8,64}(?![\w/(])", re.ASCII
+_MAYBE_A_PASSWORD = (
+    r"(?a)(?<![\w/.-])(?=\w*[a-z])(?=\w*[A-Z])(?=\w*\d[A-Za-z]+\d)\w{8,64}(?![\w/(])"
 )
 _FIELDS = "number, id, host, path, line, session, time, folder, project, text, whole"
 
@@ -113,7 +113,7 @@ def redact_typed(text: str) -> str:
     """Near talk of logging in, also what only may be a password."""
     text = redact(text)
     if any(cue in text.lower() for cue in _LOGGING_IN):
-        return _MAYBE_A_PASSWORD.sub("[password removed]", text)
+        return re.sub(_MAYBE_A_PASSWORD, "[password removed]", text)
     return text
 
 

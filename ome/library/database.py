@@ -1,7 +1,7 @@
 """SQLite, as the index and the journal use it."""
 
+import _sqlite3 as sqlite3  # the package adds only date adapters, and a twentieth to every hook
 import os
-import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any

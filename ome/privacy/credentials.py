@@ -79,10 +79,10 @@ RULES = [
         needs="private",
     ),
     Rule("AWS access key", r"\bA[KS]IA[A-Z0-9]{16}\b(?<!EXAMPLE)(?<!XXXXXX)", needs="akia asia"),
-    Rule("GitHub token", r"\bgh[pousr]_(?![xX]{8})[A-Za-z0-9]{30,}", needs="_"),
+    Rule("GitHub token", r"\bgh[pousr]_(?![xX]{8})[A-Za-z0-9]{30,}", needs="_", run=34),
     Rule("GitHub token", r"\bgithub_pat_(?![xX]{8})\w{40,}", needs="github_pat_"),
-    Rule("API token", rf"(?<![\w.-])(?=[\w.-]{{23}}){_ISSUER}[\w.-]{{19,}}\w", is_random),
-    Rule("API token", r"\bSK[0-9a-f]{32}|(?<!\d)\d{8,10}:AA[\w-]{30,}", needs="sk :aa"),
+    Rule("API token", rf"(?<![\w.-])(?=[\w.-]{{23}}){_ISSUER}[\w.-]{{19,}}\w", is_random, run=23),
+    Rule("API token", r"\bSK[0-9a-f]{32}|(?<!\d)\d{8,10}:AA[\w-]{30,}", needs="sk :aa", run=34),
     Rule("JSON web token", r"(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*", needs="eyj"),
     Rule(
         "webhook secret",

@@ -25,6 +25,7 @@ class Rule:
     The value must pass `test`; the rest of its sentence must hold the cue `near` and lack the cue
     `unless`. Only ASCII makes a word, so that words have edges in Chinese text too.
     `needs` lists lower-case pieces of which every match has one: without any, the search is spared.
+    So it is in a text with no `run` of characters free of white space.
     """
 
     def __init__(
@@ -36,9 +37,10 @@ class Rule:
         near: str = "",
         unless: str = "(?!)",
         needs: str = "",
+        run: int = 0,
     ) -> None:
         self.kind = kind
-        self.needs = needs.split() or [""]
+        self.needs, self.run = needs.split() or [""], run
         self._sources, self._test = (pattern, f"(?i){near}", f"(?i){unless}"), test
 
     @cached_property
@@ -56,8 +58,9 @@ class Rule:
 
 
 def find(rules: Iterable[Rule], text: str) -> list[Finding]:
-    has = text.lower().__contains__
-    return merge(found for rule in rules if any(map(has, rule.needs)) for found in rule.find(text))
+    has, longest = text.lower().__contains__, max(map(len, text.split()), default=0)
+    possible = (rule for rule in rules if longest >= rule.run and any(map(has, rule.needs)))
+    return merge(found for rule in possible for found in rule.find(text))
 
 
 def merge(findings: Iterable[Finding]) -> list[Finding]:

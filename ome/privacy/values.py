@@ -7,17 +7,19 @@ from ome.privacy.rules import one_of, words
 
 UUID = r"(?i:\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b)"
 
-_PLACEHOLDER = re.compile(
+# Not compiled here: a hook imports this for prompts that have no value to judge.
+_PLACEHOLDER = (
     r"^[$%<{\[(*~/=]|^\.{1,2}/|^[!@#]\{|^[@!][a-z_]+@?$|^\\[\"$]|^[A-Za-z]:[\\/]|\.\.\.|…|(.)\1{5}|<\w+>"
     r"|\$\{|^_*[A-Z]+\d?(?:_[A-Z0-9]+)*_*$"
     r"|(?i:your|example|placeholder|change[-_]?(?:me|it)|replace[-_]?me|redacted|dummy|x{4}|^x{3}$)"
 )
-_CODE = re.compile(
+_CODE = (
     r"[A-Za-z_][\w.:]*[(\[<].*|[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]\w*)+!?|\w+://.*|--?[a-z].*"
     r"|[\w./-]+\.(?:txt|json|ya?ml|pem|key|p12|env|py|[jt]s|sh|md|conf|gpg)"
 )
-_TECHNOLOGY = re.compile(
-    one_of("""
+_TECHNOLOGY = (
+    "(?i)"
+    + one_of("""
     argon sha md pbkdf bcrypt scrypt blake chacha poly curve secp crc base utf latin cp aes rsa
     [hrep]s ed x oauth u?int float bigint n?varchar char bytes v python py node java jdk php ruby
     net pkcs tls tlsv ssl wpa fido ntlmv krb arm armv amd aarch win windows ubuntu debian rhel
@@ -25,21 +27,19 @@ _TECHNOLOGY = re.compile(
     ora ts es log4j html office keepass ansi cuda gcc clang android ios libssl error errno line step
     libpq iphone safari chrome chromium firefox angular react vue django rails
     """)
-    + r"-?\d[\d.]*(?:[a-z]{1,2}\d?|[-_][\w-]{1,20})?|scram-sha-\d+|\d+-?[a-z]{1,10}",
-    re.IGNORECASE,
+    + r"-?\d[\d.]*(?:[a-z]{1,2}\d?|[-_][\w-]{1,20})?|scram-sha-\d+|\d+-?[a-z]{1,10}"
 )
-_MEANS_NO_VALUE = re.compile(
-    r"(?:my|the|some|new|old|db|test|fake)?[-_ ]?(?:pass(?:word|wd)?|pwd?|secret|token)\d?"
+_MEANS_NO_VALUE = (
+    r"(?i)(?:my|the|some|new|old|db|test|fake)?[-_ ]?(?:pass(?:word|wd)?|pwd?|secret|token)\d?"
     r"|none|null|nil|true|false|string|required|optional|undefined|hidden|masked|filtered"
-    r"|(?:current|new)-password|(?:enter|confirm|invalid|wrong|incorrect|forgot) .*",
-    re.IGNORECASE,
+    r"|(?:current|new)-password|(?:enter|confirm|invalid|wrong|incorrect|forgot) .*"
 )
-_IDENTIFIER = re.compile(r"_*[a-z]+\d?(?:[_-][a-z]+\d?)+(?:_\d)?|[a-z]+(?:[A-Z][a-z]{2,})+\d?")
-_NAME_WITH_DIGIT = re.compile(
+_IDENTIFIER = r"_*[a-z]+\d?(?:[_-][a-z]+\d?)+(?:_\d)?|[a-z]+(?:[A-Z][a-z]{2,})+\d?"
+_NAME_WITH_DIGIT = (
     r"\d[A-Z][A-Za-z]+|\w+(?:-[A-Z\d]+){2,}|[a-z\d_-]+[-_][a-z]{3,}"
     r"|(?:[A-Z][a-z]*){1,6}\d(?:[A-Z][a-z]{2,}){1,6}|[\w.-]+@[\w-]+\.[\w.]+|[a-z]+=\d+"
 )
-_WORD = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]+|\d+)\d{0,4}")
+_WORD = r"(?:[A-Z]?[a-z]+|[A-Z]+|\d+)\d{0,4}"
 # The 250 commonest pairs of letters in the words of Python's standard library.
 _COMMON_PAIRS = words("""
     ab ac ad ag ai ak al am an ap ar as at au av aw ax ay ba be bi bj bl bo br bs bu by ca cc ce ch
@@ -56,12 +56,12 @@ _COMMON_PAIRS = words("""
 def is_value(value: str) -> bool:
     """Neither a placeholder nor code that fetches the value."""
     stand_ins = (_CODE, _TECHNOLOGY, _MEANS_NO_VALUE)
-    return not (_PLACEHOLDER.search(value) or any(p.fullmatch(value) for p in stand_ins))
+    return not (re.search(_PLACEHOLDER, value) or any(re.fullmatch(p, value) for p in stand_ins))
 
 
 def is_literal(value: str) -> bool:
     """A value that could not be a variable such as `eos_token2`, though it has no quotes."""
-    return is_value(value) and not _IDENTIFIER.fullmatch(value)
+    return is_value(value) and not re.fullmatch(_IDENTIFIER, value)
 
 
 def is_password(value: str) -> bool:
@@ -72,7 +72,7 @@ def is_password(value: str) -> bool:
 
 def is_password_in_prose(value: str) -> bool:
     """Here the next word is often just a name with a digit in it, such as e2e-tests."""
-    return is_password(value) and not _NAME_WITH_DIGIT.fullmatch(value) and not value.isdigit()
+    return is_password(value) and not re.fullmatch(_NAME_WITH_DIGIT, value) and not value.isdigit()
 
 
 def is_unusual_word(value: str) -> bool:
@@ -100,7 +100,7 @@ def is_random(value: str) -> bool:
 
 
 def is_opaque(value: str) -> bool:
-    return len(value) >= 16 and is_random(value) and not _CODE.fullmatch(value)
+    return len(value) >= 16 and is_random(value) and not re.fullmatch(_CODE, value)
 
 
 def is_gibberish(value: str) -> bool:
@@ -113,7 +113,7 @@ def is_gibberish(value: str) -> bool:
 
 def _is_name(value: str) -> bool:
     parts = re.split(r"[-_./]", value)
-    joined = len(parts) > 2 and all(len(part) < 4 or _WORD.fullmatch(part) for part in parts)
+    joined = len(parts) > 2 and all(len(part) < 4 or re.fullmatch(_WORD, part) for part in parts)
     return joined or sum(map(len, re.findall(r"[A-Z][a-z]{3,}", value))) > 0.8 * len(value)
 
 

@@ -8,7 +8,7 @@ _MAX_DEPTH = 16
 _PLAIN = re.compile(r"""[^\s'"`$\\;&|()<>]+""")
 _QUOTED_PLAIN = re.compile(r'[^"`$\\]+')
 _OPERATOR = re.compile(r"<<<|<<-?|&>>?|>[>|&]?|<[&>]?|[;&|\n]")
-_ANSI_QUOTED = re.compile(r"\$'((?:[^'\\]|\\.)*+)'?", re.DOTALL)
+_ANSI_QUOTED = r"(?s)\$'((?:[^'\\]|\\.)*+)'?"  # rare, so compiled only when met
 
 _Subshell = tuple[int, ...]
 
@@ -129,12 +129,16 @@ class _Parser:
             backtick = self.text[self.at] == "`"
             self.at += 1 if backtick else 2
             self.nested("`" if backtick else ")", subshell)
-        elif not quoted and (ansi := _ANSI_QUOTED.match(self.text, self.at)):
+        elif not quoted and (ansi := self.ansi_quoted()):
             self.at = ansi.end()
             return ansi[1]
         else:
             self.at += 1
         return "$"
+
+    def ansi_quoted(self) -> re.Match[str] | None:
+        is_there = self.text.startswith("$'", self.at)
+        return re.compile(_ANSI_QUOTED).match(self.text, self.at) if is_there else None
 
     def find(self, text: str, offset: int = 0) -> int:
         position = self.text.find(text, self.at + offset)

@@ -11,7 +11,7 @@ HOSTILE = '<img src=x onerror="document.title=1"><script>document.title=2</scrip
 
 
 def test_the_trace_has_each_call_and_the_graph_links_tasks(ome, agent):
-    assert ome.json("trace")["calls"] == [] and "observe on" in ome.run("why").stdout
+    assert ome.json("trace")["calls"] == [] and "Give your agent one" in ome.run("why").stdout
     agent.work(*[fail()] * 3, run("make generate"), edit(), PASS)
     agent.work(edit())
     first = ome.json("trace", "task:1")
