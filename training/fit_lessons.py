@@ -110,6 +110,7 @@ def main():
     sets = {file.stem: read_turns(file, encoder) for file in sorted(SETS.glob("*.jsonl"))}
     asked = {file.parent.name: read_turns(file, encoder) for file in sorted(REQUESTS)}
     held_out, unseen_requests = sets.pop("held-out"), asked.pop("held-out")
+    del asked["test"]
     requests = [turn for turns in asked.values() for turn in turns]
     everything, chances = [turn for turns in sets.values() for turn in turns], []
     for name, turns in sets.items():

@@ -34,6 +34,28 @@ def test_chinese_needs_no_spaces_and_is_not_all_alike(either_way):
     assert either_way.keys("search", "先备份") == either_way.keys("search", "份") == ["k"]
 
 
+def test_chinese_and_english_find_each_other(either_way):
+    either_way.add("Back up the database before any migration.", "--key", "english")
+    either_way.add("日志里不要打印密码和令牌", "--key", "chinese")
+    assert either_way.keys("recall", "帮我执行一下数据库迁移") == ["english"]
+    assert either_way.keys("recall", "print the token and password to the log") == ["chinese"]
+
+
+def test_ruling_a_thing_out_lowers_its_score(either_way):
+    either_way.add("Run the smoke tests after you deploy to staging.")
+    prompts = "deploy to staging, and fix the typo", "don't deploy to staging, just fix the typo"
+    asked, refused = (either_way.json("recall", each, "--explain")[0]["score"] for each in prompts)
+    assert asked > refused + 0.1
+
+
+def test_an_example_brings_a_card_for_prompts_like_it(either_way):
+    rule, prompt = "Ask Dana first.", "bump the helm chart version for the billing service"
+    either_way.load({"key": "plain", "rule": rule})
+    assert either_way.keys("recall", prompt) == []
+    either_way.load({"key": "k", "rule": rule, "examples": ["bump the billing helm chart"]})
+    assert either_way.keys("recall", prompt) == ["k"]
+
+
 def test_meaning_finds_what_words_miss(with_model):
     rule = "Store money as integer cents, never as floating point numbers."
     with_model.add(rule, "--key", "k", "--use-when", "calculating prices or currency amounts")
@@ -78,7 +100,8 @@ def test_explain_agrees_with_the_hook_and_says_why(ome, fields, prompt, reason):
     assert reason in ome.run("recall", prompt, "--explain").stdout
 
 
-def test_recall_meets_its_targets_on_cards_that_it_was_never_fitted_on(with_model):
-    report = with_model.json("eval", SETS / "held-out/cards.jsonl", SETS / "held-out/prompts.jsonl")
-    assert report["semantic"]
-    assert report["f1"] >= 0.62 and report["precision"] >= 0.72 and report["silence"] >= 0.85
+@pytest.mark.parametrize("name", ["test", "held-out"])
+def test_recall_meets_its_targets_on_cards_that_it_was_never_fitted_on(either_way, name):
+    report = either_way.json("eval", SETS / name / "cards.jsonl", SETS / name / "prompts.jsonl")
+    assert report["f1"] >= (0.72 if report["semantic"] else 0.58)
+    assert report["precision"] >= 0.8 and report["silence"] >= 0.9
