@@ -1,8 +1,8 @@
 """Chinese put into English word by word, because the model and the term vectors know no other."""
 
 import os
-import re
 from functools import cache
+from itertools import groupby
 
 _LONGEST_ENTRY = 4  # characters
 _PUNCTUATION = str.maketrans("，。；：！？、", ",.;:!?,")
@@ -12,7 +12,8 @@ def in_english(text: str) -> str:
     """Chinese that the glossary lacks is dropped, unless nothing else would be left."""
     if text.isascii():
         return text
-    glossed = re.sub("[\u4e00-\u9fff]+", lambda run: f" {_gloss(run[0])} ", text)
+    runs = groupby(text, lambda char: "\u4e00" <= char <= "\u9fff")
+    glossed = "".join(f" {_gloss(''.join(run))} " if han else "".join(run) for han, run in runs)
     if glossed == text or not any(map(str.isalpha, glossed)):
         return text
     return " ".join(glossed.translate(_PUNCTUATION).split())

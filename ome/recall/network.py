@@ -22,8 +22,12 @@ def fitted(name: str) -> Any:
 def probability(network: Mapping[str, Any], features: Features, handicap: float = 0) -> float:
     """`handicap` is taken off the log-odds."""
     # Held to the range seen in fitting, beyond which the network's answers mean nothing.
-    inputs = [min(max(features[name], low), high) for name, low, high in network["inputs"]]
+    inputs = [
+        low if (value := features[name]) < low else high if value > high else float(value)
+        for name, low, high in network["inputs"]
+    ]
     logit: float = network["bias"] - handicap
     for outgoing, bias, *incoming in network["units"]:
-        logit += outgoing * max(0.0, bias + sum(map(mul, incoming, inputs)))
+        if (activity := sum(map(mul, incoming, inputs), bias)) > 0:
+            logit += outgoing * activity
     return 1 / (1 + math.exp(-max(logit, -30)))

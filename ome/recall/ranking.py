@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from ome.recall.index import Entry, Index
@@ -66,8 +67,9 @@ def shortlist(
         lists.append(meaning.nearest(index.whole_vectors(place.audiences()), 2 * SHORTLIST))
     chosen: dict[int, Entry] = {}
     for numbers in lists:
-        here = [entry for entry in index.by_numbers(numbers) if not why_not_here(entry.card, place)]
-        chosen |= {entry.number: entry for entry in here[:SHORTLIST]}
+        halves = map(index.by_numbers, (numbers[:SHORTLIST], numbers[SHORTLIST:]))
+        here = (entry for half in halves for entry in half if not why_not_here(entry.card, place))
+        chosen |= {entry.number: entry for entry in islice(here, SHORTLIST)}
     return list(chosen.values())
 
 

@@ -1,7 +1,8 @@
 """Text as terms: stemmed words, and pairs of characters for scripts written without spaces."""
 
 import re
-import unicodedata
+from bisect import bisect
+from itertools import groupby
 
 import Stemmer
 
@@ -16,19 +17,23 @@ _STOP_WORDS = frozenset(
     to too under until up us use used uses using ve very via was wasn we were what whats when
     where whether which while who why will with without won wont would you your""".split()  # noqa: SIM905
 )
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
+# Where each such script starts and stops. A pattern for them would take milliseconds to compile.
+_UNSPACED = "\u0e00\u0e80\u3040\u3100\u3400\u4dc0\u4e00\ua000\uac00\ud7b0\U00020000\U00030000"
 
 
 def terms(text: str) -> list[str]:
     """In order, with repeats."""
     if text.isascii():
         return _spaced_terms(text)
+    from unicodedata import combining, normalize  # slow to import, and most prompts are ASCII
+
     found = []
-    for unspaced, run in _runs(unicodedata.normalize("NFKC", text)):
+    for unspaced, characters in groupby(normalize("NFKC", text), _is_unspaced):
+        run = "".join(characters)
         if unspaced:
             found += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
         else:
-            found += _spaced_terms(_without_accents(run))
+            found += _spaced_terms("".join(c for c in normalize("NFD", run) if not combining(c)))
     return found
 
 
@@ -53,10 +58,5 @@ def _spaced_terms(text: str) -> list[str]:
     return stems
 
 
-def _runs(text: str) -> list[tuple[bool, str]]:
-    pieces = re.split(f"([{_UNSPACED}]+)", text)
-    return [(at % 2 == 1, piece) for at, piece in enumerate(pieces) if piece]
-
-
-def _without_accents(text: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c))
+def _is_unspaced(char: str) -> bool:
+    return bisect(_UNSPACED, char) % 2 == 1

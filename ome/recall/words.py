@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -108,28 +108,32 @@ class Rarity:
         self._scale = self.size / max(library_size, 1)
         self._everyday = fitted_table("term_counts")
         self._texts = self._everyday.number(ALL_TEXTS)
-        self._known: dict[str, float] = {}
+        self._of = cache(self._work_out)
 
     def __call__(self, term: str) -> float:
-        if term not in self._known:
-            count = self._cards_with.get(term, 0)
-            here = max(1, count * self._scale) if count else 0
-            everyday = (self._everyday.number(term) + _UNSEEN) / self._texts
-            share = (here + REFERENCE_SIZE * everyday) / (self.size + REFERENCE_SIZE)
-            self._known[term] = -math.log(share) / 6
-        return self._known[term]
+        return self._of(term)
 
     def total(self, some: Iterable[str]) -> float:
-        return math.fsum(map(self, some))
+        return math.fsum(map(self._of, some))
+
+    def mass(self, some: Iterable[str]) -> float:
+        return math.hypot(*map(self._of, sorted(some))) ** 2
 
     def strength(self, card: CardWords, some: Iterable[str]) -> float:
-        return math.fsum(self(term) ** 2 * _saturated(card.weights[term]) for term in some)
+        rarity, weights = self._of, card.weights
+        return math.fsum([rarity(term) ** 2 * _saturated(weights[term]) for term in some])
+
+    def _work_out(self, term: str) -> float:
+        count = self._cards_with.get(term, 0)
+        here = max(1, count * self._scale) if count else 0
+        everyday = (self._everyday.number(term) + _UNSEEN) / self._texts
+        return -math.log((here + REFERENCE_SIZE * everyday) / (self.size + REFERENCE_SIZE)) / 6
 
 
 def word_features(prompt: Prompt, card: CardWords, rarity: Rarity) -> Features:
     shared = prompt.terms & card.weights.keys()
     strength = rarity.strength(card, shared)
-    prompt_mass = math.fsum(rarity(term) ** 2 for term in prompt.terms) or 1
+    prompt_mass = rarity.mass(prompt.terms) or 1
     card_mass = rarity.strength(card, card.weights) or 1
 
     def found(phrases: list[list[str]]) -> list[tuple[float, float]]:
@@ -143,7 +147,7 @@ def word_features(prompt: Prompt, card: CardWords, rarity: Rarity) -> Features:
     return {
         "words": math.log1p(2 * strength),
         "words_cosine": strength / math.sqrt(prompt_mass * card_mass),
-        "prompt_covered": math.fsum(rarity(term) ** 2 for term in shared) / prompt_mass,
+        "prompt_covered": rarity.mass(shared) / prompt_mass,
         "card_covered": strength / card_mass,
         "shared_terms": math.log1p(len(shared)),
         "shared_pairs": min(3, sum(pair in card.phrases for pair in prompt.pairs)),
