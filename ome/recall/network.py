@@ -14,7 +14,7 @@ Features = dict[str, float]
 
 @cache
 def fitted(name: str) -> Any:
-    """A file written by training/fit_recall.py."""
+    """A network written by training/fit_recall.py."""
     with open(os.path.join(FITTED, f"{name}.json"), "rb") as file:
         return json.load(file)
 
