@@ -58,6 +58,11 @@ def id_in(path: str) -> str:
     return named[3] if named and named[4] in _SUFFIXES[named[1]] else ""
 
 
+def item_of(path: str) -> str:
+    """A statement and its signature are read together, under the statement's path."""
+    return path.removesuffix(".sig") if id_in(path) else path
+
+
 def missing_cards(states: Mapping[str, State], absent: Iterable[str]) -> list[Problem]:
     """A card's file may be absent, as after an erasure, unless the card is in use."""
     wanted = [card_id for card_id in absent if states[card_id].status in IN_USE]

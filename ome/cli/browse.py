@@ -14,7 +14,7 @@ from ome.library.store import open_store
 from ome.memory import browsing, searching
 from ome.memory.inbox import published_bytes
 from ome.memory.refs import resolve_anywhere, resolve_own_or_team
-from ome.memory.team_review import team_index
+from ome.memory.team_review import index_holding
 from ome.privacy.inert import one_line, visible
 from ome.recall.index import SHORT_ID
 
@@ -71,7 +71,7 @@ def history(ref: Ref, as_json: Json = False) -> None:
     rows = []
     with opened() as memory:
         chosen = resolve_own_or_team(memory, ref)
-        index = team_index(memory) if chosen.is_team else memory.index
+        index = index_holding(memory, chosen)
         for statement, trusted in browsing.history(memory, chosen):
             entry, fields = index.by_id(statement.card), statement.fields
             said = {name: fields.get(name) for name in ("type", "reason", "time", "signer")}

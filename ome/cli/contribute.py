@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ome.cli.terminal import Json, Ref, Yes, opened
+from ome.cli.terminal import Json, Keep, Ref, Yes, opened
 
 commands = typer.Typer()
 PoolName = Annotated[str, typer.Option("--pool", metavar="NAME", help="If you have several.")]
@@ -14,10 +14,7 @@ PoolName = Annotated[str, typer.Option("--pool", metavar="NAME", help="If you ha
 def contribute(
     ref: Annotated[str, typer.Argument(metavar="[REF]", help="Your card, or a pool's.")] = "",
     pool: PoolName = "",
-    keep: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="A name of yours that may stay. Repeatable."),
-    ] = None,
+    keep: Keep = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would leave.")] = False,
     yes: Yes = False,
     as_json: Json = False,

@@ -21,7 +21,7 @@ from ome.library.keys import machine_key
 from ome.library.link import load_link
 from ome.memory.inbox import waiting
 from ome.memory.listing import count_by_status
-from ome.memory.trusting import WAITING, known_keys
+from ome.memory.trusting import waiting_keys
 from ome.memory.verifying import verify_library
 from ome.recall.model import find_model
 from ome.recall.scope import why_not_here
@@ -51,7 +51,7 @@ def status(as_json: Json = False) -> None:
         pools, inbox = [pool.source for pool in memory.pools], len(waiting(memory))
         work = insights(History(journal, place.projects))
         link, team = load_link(home), memory.team()
-        keys = [key.fingerprint for key in known_keys(memory) if key.state == WAITING]
+        keys = [key.fingerprint for key in waiting_keys(memory)]
         shared = team and {
             "active": len(team.entries("status = 'active'")),
             "waiting": len(team.waiting()),

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from ome.cards.files import card_path
 from ome.cli.dossier import Dossier
 from ome.cli.present import card_json, name_of, table
+from ome.cli.removals import removal_lines, removals_json
 from ome.cli.terminal import ask, confirm_if_there, emit, interactive, note, opened, require_consent
 from ome.errors import OmeError
 from ome.memory import sharing
@@ -75,7 +76,7 @@ class Contribution:
         return {
             "card": card_json(self.offer.entry),
             "files": {path: data.decode() for path, data in files.items()},
-            "removed": [{"field": each.field, "kind": each.kind} for each in self.offer.removals],
+            "removed": removals_json(self.offer.removals),
             "similar": list(map(card_json, self.similar)),
         }
 
@@ -85,10 +86,7 @@ class Contribution:
             yield from ("You would endorse this card:", *Dossier.of(self.memory, entry).lines())
         for path, data in files.items():
             yield f"==> {path}\n{revealed(data.decode())}"
-        # What was removed is spelt out for a person, but kept out of a script's log.
-        removed = [one_line(each.text, 40) if interactive() else each.kind for each in removals]
-        if removed:
-            yield f"Removed: {', '.join(dict.fromkeys(removed))}. --keep spares a name of your own."
+        yield from removal_lines(removals)
         if new_file:
             yield "Read the card: scrubbing can miss things."
         for other in self.similar:

@@ -12,7 +12,7 @@ from ome.library.home import Home
 from ome.library.link import Link, load_link
 from ome.library.remote import shown_url
 from ome.memory.core import Memory
-from ome.memory.trusting import WAITING, known_keys
+from ome.memory.trusting import waiting_keys
 from ome.privacy.inert import one_line
 from ome.sync import syncing
 from ome.sync.exposure import Consent
@@ -80,7 +80,6 @@ def sync_library(memory: Memory, yes: bool) -> dict[str, Any]:
     conflicts = memory.index.value("SELECT count(DISTINCT thread) FROM cards WHERE conflict")
     if conflicts and done.received and in_background():
         memory.journal.leave_news()
-    waiting = [key for key in known_keys(memory) if key.state == WAITING]
     return link_json(done.link) | {
         "received": _tally(done.received),
         "sent": _tally(done.sent),
@@ -91,7 +90,7 @@ def sync_library(memory: Memory, yes: bool) -> dict[str, Any]:
         "warnings": done.link.warnings,
         "untrusted_keys": [
             {"fingerprint": key, "cards": cards, "command": f"ome trust {key}"}
-            for key, _, _, cards in waiting
+            for key, _, _, cards in waiting_keys(memory)
         ],
     }
 

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from ome.cli.present import card_json, name_of
-from ome.cli.terminal import Json, Ref, Yes, emit, interactive, note, opened, require_consent
+from ome.cli.removals import removal_lines, removals_json
+from ome.cli.terminal import Json, Keep, Ref, Yes, emit, interactive, note, opened, require_consent
 from ome.library.checkouts import TEAM_FOLDER
 from ome.memory import team_sharing
 from ome.memory.core import Memory
@@ -21,10 +22,7 @@ commands = typer.Typer()
 @commands.command()
 def share(
     ref: Ref,
-    keep: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="A name of yours that may stay. Repeatable."),
-    ] = None,
+    keep: Keep = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the change.")] = False,
     yes: Yes = False,
     as_json: Json = False,
@@ -48,13 +46,7 @@ def _hand_over(
 ) -> None:
     entry, folder, files, _, _, removals = handover
     diff, name = _diff(handover), name_of(entry)
-    # What was removed is spelt out for a person, but kept out of a script's log.
-    removed = [one_line(each.text, 40) if interactive() else each.kind for each in removals]
-    lines = [*map(revealed, diff)]
-    if removed:
-        lines.append(
-            f"Removed: {', '.join(dict.fromkeys(removed))}. --keep spares a name of yours."
-        )
+    lines = [*map(revealed, diff), *removal_lines(removals)]
     if not files:
         lines = [f"The team has {name} already."]
     elif dry_run:
@@ -71,7 +63,7 @@ def _hand_over(
     document = card_json(entry) | {
         "files": [f"{TEAM_FOLDER}/{path}" for path in files],
         "diff": "\n".join(diff),
-        "removed": [{"field": each.field, "kind": each.kind} for each in removals],
+        "removed": removals_json(removals),
     }
     emit(as_json, document, lines)
 

@@ -7,7 +7,7 @@ from ome.library.checkouts import TEAM_FOLDER
 from ome.library.home import Home
 from ome.library.link import load_link
 from ome.memory.erasing import is_unswept, sweep
-from ome.memory.trusting import WAITING, key_warnings, known_keys
+from ome.memory.trusting import key_warnings, waiting_keys
 
 _NAMED = 10
 
@@ -18,7 +18,7 @@ def check_sync(home: Home, repair: bool) -> Findings:
             sweep(memory)
         elif is_unswept(memory):
             yield "fault", "an erasure was cut short; `ome doctor --repair` finishes it"
-        for key in [key for key in known_keys(memory) if key.state == WAITING][:_NAMED]:
+        for key in waiting_keys(memory)[:_NAMED]:
             cure = f"if it is a machine of yours, run `ome trust {key.fingerprint}`"
             yield "warning", f"an unknown key wrote to the library; {cure}"
         for warning in key_warnings(memory):

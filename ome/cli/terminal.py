@@ -19,6 +19,10 @@ from ome.privacy.inert import visible
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 Ref = Annotated[str, typer.Argument(metavar="REF", help="An id prefix, a key or SOURCE:key.")]
+Keep = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="A name of yours that may stay. Repeatable."),
+]
 Kind = Literal["lesson", "preference", "constraint", "decision", "pattern", "term", "task"]
 _SHOW_PROGRESS_AFTER = 0.7  # seconds
 

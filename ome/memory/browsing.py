@@ -7,7 +7,7 @@ from ome.cards.thread import Thread
 from ome.memory.core import Memory
 from ome.memory.feedback import Feedback
 from ome.memory.recalling import Question
-from ome.memory.team_review import team_index
+from ome.memory.team_review import index_holding
 from ome.memory.teamed import is_equivalent
 from ome.recall.entering import statements
 from ome.recall.index import Entry
@@ -34,7 +34,7 @@ class Explanation(NamedTuple):
 
 def history(memory: Memory, entry: Entry) -> list[Step]:
     """Every statement of every thread that holds the card, oldest first."""
-    index = team_index(memory) if entry.is_team else memory.index
+    index = index_holding(memory, entry)
     trust = indexed_trust(memory.index)
     threads = index.rows(
         "SELECT thread FROM statements WHERE card = ? AND thread != ''"
@@ -60,11 +60,8 @@ def explain(memory: Memory, text: str) -> list[Explanation]:
     ]
     features = {each.entry.id: each.features for each in question.scored + question.from_pools}
     others = index.by_numbers(index.matching(prompt.terms, _EXPLAINED))
-    others += index.entries(f"number IN (SELECT number FROM cards WHERE latest LIMIT {_EXPLAINED})")
-    if team := memory.team():
-        others += team.entries(
-            f"number IN (SELECT number FROM cards WHERE latest LIMIT {_EXPLAINED})"
-        )
+    some = f"number IN (SELECT number FROM cards WHERE latest LIMIT {_EXPLAINED})"
+    others += [entry for each in reversed(memory.indexes()) for entry in each.entries(some)]
     winners = [each.entry for each in question.scored if each.entry.is_team]
     for entry in {
         e.id: e for e in others if e.id not in features and e.status != "erased"

@@ -36,7 +36,7 @@ def waiting(memory: Memory, source: str | None = None) -> list[Entry]:
 
 
 def as_it_is_now(memory: Memory, entry: Entry) -> Entry:
-    index = team_review.team_index(memory) if entry.is_team else memory.index
+    index = team_review.index_holding(memory, entry)
     return index.by_id(entry.id) or entry
 
 
@@ -44,7 +44,7 @@ def revision_of(memory: Memory, entry: Entry) -> Entry | None:
     """The card in use that accepting this one would replace."""
     if not entry.thread:
         return None
-    index = team_review.team_index(memory) if entry.is_team else memory.index
+    index = team_review.index_holding(memory, entry)
     in_thread = "id IN (SELECT card FROM statements WHERE thread = ?) AND id != ?"
     others = index.entries(f"{in_thread} AND +status = 'active'", entry.thread, entry.id)
     if entry.is_team and not others:  # a revision has ended the acceptance of the one before

@@ -13,7 +13,7 @@ from ome.memory.pooled import taken_down
 from ome.memory.refs import in_pool, only, resolve
 from ome.memory.usage import use_by_thread
 from ome.pool.index import PoolIndex
-from ome.pool.public import Removal, public_form, why_not_shared
+from ome.pool.public import Public, Removal, public_form, why_not_shared
 from ome.recall.index import AMONG, Entry, listed
 from ome.recall.scope import Place
 from ome.recall.similar import similar_cards
@@ -33,13 +33,22 @@ def require_shareable(memory: Memory, entry: Entry) -> None:
         raise OmeError("not_shareable", f"that card is never shared, because {why}; choose another")
     if entry.is_team:
         raise OmeError("not_shareable", "that card is the team's; offer one from your own library")
-    if entry.status != "active" and not entry.is_pooled:
-        cure = f"`ome approve {entry.short_id}` puts it to use first"
-        raise OmeError("not_in_use", f"that card's status is {entry.status}; {cure}")
+    require_own_in_use(entry)
     if entry.id in _taken_down(memory):
         raise OmeError(
             "taken_down", "a pool took down that card's original; ask its maintainers why"
         )
+
+
+def require_own_in_use(entry: Entry) -> None:
+    if entry.is_own and entry.status != "active":
+        cure = f"`ome approve {entry.short_id}` puts it to use first"
+        raise OmeError("not_in_use", f"that card's status is {entry.status}; {cure}")
+
+
+def scrubbed(memory: Memory, entry: Entry, names: Mapping[str, str]) -> Public:
+    namesakes = memory.index.entries("key = ? AND id != ?", entry.card.key, entry.id)
+    return public_form(entry.card, names, [each.card for each in namesakes])
 
 
 def names_to_remove(memory: Memory, keep: Sequence[str] = ()) -> dict[str, str]:
@@ -60,8 +69,7 @@ def offer_of(
     elif pool and pool.by_id(entry.id):
         data = b""
     else:
-        namesakes = memory.index.entries("key = ? AND id != ?", entry.card.key, entry.id)
-        card, removals = public_form(entry.card, names, [each.card for each in namesakes])
+        card, removals = scrubbed(memory, entry, names)
         data, entry = write_card(card), entry._replace(id=card_id(card), card=card)
     if pool and entry.id in pool.takedowns():
         raise OmeError("taken_down", f"{pool.source} took this card down; ask its maintainers why")

@@ -7,7 +7,7 @@ from ome.library.checkouts import TEAM_FOLDER
 from ome.memory.change import changing
 from ome.memory.core import Memory
 from ome.recall.entering import statements
-from ome.recall.index import Entry
+from ome.recall.index import Entry, Index
 from ome.team.index import TeamIndex
 from ome.team.indexer import standing_rejections
 
@@ -17,6 +17,10 @@ def team_index(memory: Memory) -> TeamIndex:
         return team
     cure = "in a team's repo, `ome share REF` starts one"
     raise OmeError("not_found", f"there is no {TEAM_FOLDER} folder here; {cure}")
+
+
+def index_holding(memory: Memory, entry: Entry) -> Index:
+    return team_index(memory) if entry.is_team else memory.index
 
 
 def accept(memory: Memory, entries: Sequence[Entry]) -> list[Entry]:

@@ -16,9 +16,9 @@ from ome.library.clock import timestamp
 from ome.library.keys import machine_key
 from ome.library.own_names import project_names
 from ome.memory.core import Memory
-from ome.memory.sharing import names_to_remove
+from ome.memory.sharing import names_to_remove, require_own_in_use, scrubbed
 from ome.memory.teamed import is_equivalent
-from ome.pool.public import Removal, public_form
+from ome.pool.public import Removal
 from ome.privacy.refusal import refuse_credentials
 from ome.privacy.scrub import scrub
 from ome.recall.entering import statements
@@ -90,17 +90,14 @@ def _require_shareable(entry: Entry) -> None:
     if entry.card.private or entry.card.kind == "task":
         why = "private" if entry.card.private else "a task"
         raise OmeError("not_shareable", f"that card is {why}, and never shared; choose another")
-    if entry.status != "active" and not entry.is_team:
-        cure = f"`ome approve {entry.short_id}` puts it to use first"
-        raise OmeError("not_in_use", f"that card's status is {entry.status}; {cure}")
+    require_own_in_use(entry)
 
 
 def _for_the_team(memory: Memory, entry: Entry, keep: Sequence[str]) -> tuple[Card, list[Removal]]:
     """Scrubbed as for a pool, but the team knows its own project, and its paths."""
     known = [os.path.basename(memory.place.root), *project_names(memory.place.projects), *keep]
     names = names_to_remove(memory, known)
-    namesakes = memory.index.entries("key = ? AND id != ?", entry.card.key, entry.id)
-    card, removals = public_form(entry.card, names, [each.card for each in namesakes])
+    card, removals = scrubbed(memory, entry, names)
     paths = entry.card.scope.get("paths", [])
     if unfit := [path for path in paths if scrub(path, names).findings]:
         cure = "edit its scope, or spare a name with --keep"

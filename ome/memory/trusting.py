@@ -47,6 +47,10 @@ def known_keys(memory: Memory) -> list[Key]:
     return list(found.values())
 
 
+def waiting_keys(memory: Memory) -> list[Key]:
+    return [key for key in known_keys(memory) if key.state == WAITING]
+
+
 def key_warnings(memory: Memory) -> list[str]:
     """The revocations that need the user to act."""
     trust = indexed_trust(memory.index)
@@ -82,9 +86,8 @@ def trust_key(memory: Memory, key: str, project: str = "") -> None:
         cure = "compare it with what `ome key` prints on that machine"
         raise OmeError("bad_key", f"{key} is a public test key that anyone can sign with; {cure}")
     with changing(memory, "Trust a key") as change:
-        if not is_trusted(memory, key, project):
-            role = {"role": "team", "project": project} if project else {"role": "device"}
-            change.say("trust", [], key=key, **role)
+        role = {"role": "team", "project": project} if project else {"role": "device"}
+        change.say("trust", [], key=key, **role)
 
 
 def kept_by_revoking(memory: Memory, key: str) -> list[Statement]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ome.cards.endorsements import Standing, standing_of
-from ome.cards.files import FOLDERS, Problem, id_in
+from ome.cards.files import FOLDERS, Problem, id_in, item_of
 from ome.cards.manifest import Manifest
 from ome.library.observer import Observer
 from ome.pool.history import History
@@ -33,7 +33,7 @@ def update_index(
         if (since := index.fact("head")) == tip:
             return []
         changed = (each.path for each in history.differences(since, tip))
-        items = sorted({_item(path) for path in changed if path.startswith(FOLDERS)})
+        items = sorted({item_of(path) for path in changed if path.startswith(FOLDERS)})
         affected: set[str] = set()
         with observer.progress(f"Verifying {index.source}", len(items)) as advance:
             for batch in _batches(items):
@@ -56,11 +56,6 @@ def update_index(
         index.set_fact("maintainers", json.dumps(manifest.maintainers))
         index.set_fact("head", tip)
     return problems
-
-
-def _item(path: str) -> str:
-    """A statement and its signature are read together."""
-    return path.removesuffix(".sig") if id_in(path) else path
 
 
 def _batches(items: Sequence[str]) -> Iterator[Sequence[str]]:

@@ -45,6 +45,13 @@ def drop_cards(index: Index, gone: Sequence[Entry]) -> None:
         index.rows(f"DELETE FROM {table} WHERE {column} {AMONG}", numbers)
 
 
+def drop_all_but(index: Index, cards: Iterable[str]) -> None:
+    """Cards that are still sound stay, because their vectors are slow to make again."""
+    drop_cards(index, index.entries(f"id NOT {AMONG}", listed(cards)))
+    for table in ("statements", "newer_cards", "problems"):
+        index.rows(f"DELETE FROM {table}")
+
+
 def distrust_rows(index: Index, cards: Mapping[str, Card]) -> None:
     """SQLite cannot see a changed value. Cards are compared, and what follows from them goes."""
     for card_id, *row in index.rows("SELECT id, key, kind, always, content FROM cards"):

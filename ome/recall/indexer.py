@@ -1,6 +1,6 @@
 """Bringing the index up to the library's head. Only verified files get in."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from ome.cards.files import Verified, card_path, missing_cards, verify_files
 from ome.cards.statement import LIBRARY, Statement
@@ -9,7 +9,7 @@ from ome.cards.trust import Trust, compute_trust
 from ome.library.store import Store
 from ome.recall.entering import (
     distrust_rows,
-    drop_cards,
+    drop_all_but,
     insert_cards,
     insert_statements,
     note_problems,
@@ -32,7 +32,7 @@ def update_index(index: Index, store: Store, me: str, *, afresh: bool = False) -
         if afresh:
             distrust_rows(index, found.cards)
         if whole:
-            _drop_all_but(index, found.cards)
+            drop_all_but(index, found.cards)
         _insert(index, found)
         trust = indexed_trust(index, me)
         if whole or any(each.type in ("trust", "revoke") for each in found.statements):
@@ -76,13 +76,6 @@ def _verified(store: Store, since: str | None, head: str) -> tuple[Verified, boo
     found = verify_files(changes.files)
     found.problems += changes.unreadable
     return found, changes.only_additions and not found.problems
-
-
-def _drop_all_but(index: Index, cards: Iterable[str]) -> None:
-    """Cards that are still sound stay, because their vectors are slow to make again."""
-    drop_cards(index, index.entries(f"id NOT {AMONG}", listed(cards)))
-    for table in ("statements", "newer_cards", "problems"):
-        index.rows(f"DELETE FROM {table}")
 
 
 def _insert(index: Index, found: Verified) -> None:

@@ -18,7 +18,7 @@ from ome.library.pruning import RESTART
 from ome.library.remote import Remote, lasting_url, shown_url
 from ome.memory.core import Memory
 from ome.memory.erasing import sweep
-from ome.memory.trusting import WAITING, key_warnings, known_keys
+from ome.memory.trusting import key_warnings, waiting_keys
 from ome.sync.exposure import Consent, check_audience, check_contents, refuse_unfit_folder
 from ome.sync.mirror import BAD_COPY, Mirror, open_mirror
 from ome.sync.union import Difference, merge
@@ -151,5 +151,5 @@ def _with_news(memory: Memory, run: _Run) -> Link:
     if run.skipped:
         cure = "`ome sync` names them; check who can push there"
         warnings.append(f"your remote has forged or damaged files, which were skipped. {cure}")
-    waiting = [key.fingerprint for key in known_keys(memory) if key.state == WAITING]
+    waiting = [key.fingerprint for key in waiting_keys(memory)]
     return run.link._replace(waiting=waiting, warnings=warnings)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from ome.cards.files import FOLDERS, Problem, card_path, id_in, verify_files
+from ome.cards.files import FOLDERS, Problem, card_path, id_in, item_of, verify_files
 from ome.cards.statement import LIBRARY, Statement
 from ome.errors import FormatError
 from ome.library.store import open_store
@@ -49,7 +49,7 @@ def _verified(
 ) -> tuple[dict[str, bytes], list[Statement], list[Problem]]:
     """One card or statement at a time, so that unsound files never add up in memory."""
     sound, arriving, skipped = dict[str, bytes](), list[Statement](), list[Problem]()
-    items = sorted({_item(path) for path in paths})
+    items = sorted({item_of(path) for path in paths})
     with memory.observer.progress("Verifying", len(items)) as advance:
         for item in items:
             advance(1)
@@ -68,7 +68,7 @@ def _verified(
 
 def _unsound(memory: Memory) -> set[str]:
     rows = memory.index.rows("SELECT path FROM problems")
-    return {each for (path,) in rows for each in _files_of(_item(path))}
+    return {each for (path,) in rows for each in _files_of(item_of(path))}
 
 
 def _said_to_be_erased(memory: Memory) -> set[str]:
@@ -78,10 +78,6 @@ def _said_to_be_erased(memory: Memory) -> set[str]:
     return {
         entry.id for entry in memory.index.entries(f"id IN ({cards}) AND +status = 'untrusted'")
     }
-
-
-def _item(path: str) -> str:
-    return path.removesuffix(".sig") if id_in(path) else path
 
 
 def _files_of(item: str) -> list[str]:

@@ -14,6 +14,7 @@ from ome.team.walking import stamp
 # What the library says that bears on a team folder.
 DECISIONS = f"type IN ('trust', 'revoke', 'accept') OR (type = 'archive' AND card {AMONG})"
 GLANCE, THOROUGH = 2, 3  # depths of a stamp
+_WAITING = "status = 'untrusted' AND latest"
 
 
 class TeamIndex(Index):
@@ -54,11 +55,11 @@ class TeamIndex(Index):
 
     def waiting(self) -> list[Entry]:
         """Those that the team has in use, and that the user has not decided on."""
-        return self.entries("status = 'untrusted' AND latest")
+        return self.entries(_WAITING)
 
     def news(self) -> dict[str, str]:
         """Lines for the user, by subject. They hold no text from the folder."""
-        sql = "SELECT id FROM cards WHERE status = 'untrusted' AND latest"
+        sql = f"SELECT id FROM cards WHERE {_WAITING}"
         waits = f"this project's {TEAM_FOLDER} has cards that wait for you in `ome review`"
         lines = {f"team {self.projects[0]} {card}": waits for (card,) in self.rows(sql)}
         if problems := self.problems():

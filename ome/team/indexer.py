@@ -22,6 +22,7 @@ from ome.library.database import DamagedError, remove_database
 from ome.library.home import Home
 from ome.privacy.inert import one_line
 from ome.recall.entering import (
+    drop_all_but,
     drop_cards,
     insert_cards,
     insert_statements,
@@ -30,7 +31,7 @@ from ome.recall.entering import (
     shred_dropped,
     statements,
 )
-from ome.recall.index import AMONG, Index, listed
+from ome.recall.index import Index, listed
 from ome.team.folder import read_folder
 from ome.team.index import DECISIONS, GLANCE, THOROUGH, TeamIndex
 from ome.team.walking import stamp
@@ -101,9 +102,7 @@ def _every_index(home: Home) -> Iterator[Index]:
 def _enter(index: TeamIndex, found: Verified) -> None:
     # Cards that stay keep their vectors, unless their scope has to change.
     staying = found.cards if index.fact("projects") == listed(index.projects) else ()
-    drop_cards(index, index.entries(f"id NOT {AMONG}", listed(staying)))
-    for table in ("statements", "newer_cards", "problems"):
-        index.rows(f"DELETE FROM {table}")
+    drop_all_but(index, staying)
     reasons = {each.id: why_void(each, index.projects) for each in found.statements}
     insert_statements(index, (each for each in found.statements if not reasons[each.id]))
     void = [Problem(statement_path(name), 1, why) for name, why in reasons.items() if why]

@@ -1,0 +1,18 @@
+"""Saying what scrubbing took out of a card."""
+
+from collections.abc import Sequence
+
+from ome.cli.terminal import interactive
+from ome.pool.public import Removal
+from ome.privacy.inert import one_line
+
+
+def removal_lines(removals: Sequence[Removal]) -> list[str]:
+    """What was removed is spelt out for a person, but kept out of a script's log."""
+    removed = [one_line(each.text, 40) if interactive() else each.kind for each in removals]
+    line = f"Removed: {', '.join(dict.fromkeys(removed))}. --keep spares a name of your own."
+    return [line] if removed else []
+
+
+def removals_json(removals: Sequence[Removal]) -> list[dict[str, str]]:
+    return [{"field": each.field, "kind": each.kind} for each in removals]
