@@ -64,6 +64,16 @@ def erase(memory: Memory, entry: Entry) -> Erasure:
     return erasure
 
 
+def countersign(memory: Memory) -> None:
+    """Sign each erasure that this machine obeys, once, so that it outlasts the eraser's key."""
+    with changing(memory, "Confirm an erasure") as change:
+        trust = indexed_trust(memory.index)
+        obeyed = list(filter(trust.counts, statements(memory.index, "type = 'erase'")))
+        signed = {each.thread for each in obeyed if each.signer == trust.me}
+        for thread, card in {s.thread: s.card for s in obeyed if s.thread not in signed}.items():
+            change.continue_thread(thread, "erase", card)
+
+
 def is_unswept(memory: Memory) -> bool:
     """Whether erased text may still be here, as after a sync or a kill."""
     if os.path.exists(memory.home.erasing):
@@ -78,7 +88,7 @@ def sweep(memory: Memory) -> int:
     """Remove what is left of erased cards, and count them. It can be run again after a kill."""
     home = memory.home
     with holding(home.sync_lock), memory.locked():
-        memory.refresh()
+        countersign(memory)
         if not is_unswept(memory):
             return 0
         replace_file(home.erasing, b"")

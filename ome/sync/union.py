@@ -9,6 +9,7 @@ from ome.errors import FormatError
 from ome.library.store import open_store
 from ome.memory.change import changing
 from ome.memory.core import Memory
+from ome.memory.erasing import countersign
 from ome.pool.history import History, Node
 from ome.recall.indexer import indexed_erasures
 
@@ -32,6 +33,7 @@ def merge(memory: Memory, history: History, theirs: Mapping[str, Node]) -> Diffe
                 erased = indexed_erasures(memory.index, arriving)
                 unwanted = (ours.keys() - _unsound(memory)) | set(map(card_path, erased))
                 change.files |= {p: sound[p] for p in unlike if p in sound and p not in unwanted}
+            countersign(memory)  # now, so that the same push carries it
             ours = store.blob_ids()
             withheld = _unsound(memory) | set(map(card_path, erased | _said_to_be_erased(memory)))
         # Two signatures can differ and both be sound, so only an unsound file is ever replaced.

@@ -86,3 +86,15 @@ def test_a_bad_fingerprint_is_refused(tmp_path):
     assert machine.error("revoke", machine.fingerprint)["code"] == "own_key"
     assert machine.error("trust", "A" * 43, "--project", "--yes")["code"] == "no_project"
     assert list(states(machine).values()) == ["this machine"]
+
+
+def test_revoking_the_eraser_revives_nothing(fleet):
+    eraser, witness, late = fleet.trusting("eraser", "witness", "late")
+    eraser.add(*UV_CARD)
+    sync(eraser, late)
+    eraser.run("forget", "use-uv", "--hard", "--yes")
+    sync(eraser, witness)
+    late.run("revoke", eraser.fingerprint)
+    assert not any(sync(late, witness)["sent"].values())  # each signs once
+    assert not witness.json("list") and not late.json("list")
+    assert b"uv.lock" not in fleet.history()

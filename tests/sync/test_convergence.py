@@ -116,6 +116,7 @@ def test_three_machines_converge_with_nothing_lost_or_revived(fleet, seed):
         world.sync_all()
         tip = git(fleet.remote, "rev-parse", "main")
         world.sync(2)
+        world.sync(0)  # for the others' countersignatures of erasures
         assert git(fleet.remote, "rev-parse", "main") == tip  # they have settled
         for at in range(3):
             world.check(at)
