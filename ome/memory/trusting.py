@@ -54,17 +54,24 @@ def waiting_keys(memory: Memory) -> list[Key]:
 def key_warnings(memory: Memory) -> list[str]:
     """The revocations that need the user to act."""
     trust = indexed_trust(memory.index)
-    revokes = filter(trust.counts, statements(memory.index, "type = 'revoke'"))
+    said = statements(memory.index, "type = 'revoke'")
+    revokes = filter(trust.counts, said)
     warnings = [
         f"{key} revoked this machine's key, so your other machines ignore what it signs. Move "
         f"{memory.home.private_key} away to go on with a new one, or if that key is the stolen "
         f"one, run `ome revoke {key}`"
         for key in sorted({each.signer for each in revokes if each.fields["key"] == trust.me})
     ]
-    if disputed := " and ".join(sorted(trust.suspended)):
+    mutual = trust.suspended & {s.fields["key"] for s in said if s.signer in trust.suspended}
+    if len(mutual) > 1:
         cure = "run `ome revoke` on the one that is lost"
+        disputed = " and ".join(sorted(mutual))
         warnings.append(f"{disputed} revoke each other, and are suspended; {cure}")
-    return warnings
+    return warnings + [
+        f"{key} is suspended, as the key that revoked it is trusted only through it. If `ome "
+        f"trust` lists a machine of yours as waiting, trust that; otherwise run `ome revoke {key}`"
+        for key in sorted(trust.suspended - mutual if len(mutual) > 1 else trust.suspended)
+    ]
 
 
 def checked_fingerprint(typed: str) -> str:

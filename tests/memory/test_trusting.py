@@ -98,3 +98,14 @@ def test_revoking_the_eraser_revives_nothing(fleet):
     assert not any(sync(late, witness)["sent"].values())  # each signs once
     assert not witness.json("list") and not late.json("list")
     assert b"uv.lock" not in fleet.history()
+
+
+def test_a_key_revoked_by_its_own_successor_too_early_has_a_cure(fleet):
+    old, third = fleet.trusting("old", "third")
+    new = fleet.machine("new")
+    old.run("trust", new.fingerprint, "--yes")
+    new.run("revoke", old.fingerprint)
+    (warning,) = sync(old, new, third)["warnings"]
+    assert "trusted only through it" in warning and states(third)[new.fingerprint] == "waiting"
+    third.run("trust", new.fingerprint, "--yes")
+    assert states(third)[old.fingerprint] == "revoked"
