@@ -16,6 +16,7 @@ from ome.cards.status import IN_USE, State
 from ome.errors import FormatError, NewerFormatError
 
 FOLDERS = ("cards/", "statements/")
+MISSING = "the card is missing"
 _SUFFIXES = {"cards": (".md",), "statements": (".json", ".json.sig")}
 _PATH = re.compile(r"(cards|statements)/([0-9a-f]{2})/(\2[0-9a-f]{62})(\.[a-z.]+)")
 
@@ -66,7 +67,7 @@ def item_of(path: str) -> str:
 def missing_cards(states: Mapping[str, State], absent: Iterable[str]) -> list[Problem]:
     """A card's file may be absent, as after an erasure, unless the card is in use."""
     wanted = [card_id for card_id in absent if states[card_id].status in IN_USE]
-    return [Problem(card_path(card_id), 1, "the card is missing") for card_id in wanted]
+    return [Problem(card_path(card_id), 1, MISSING) for card_id in wanted]
 
 
 def verify_files(files: Mapping[str, bytes]) -> Verified:

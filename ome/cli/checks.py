@@ -9,6 +9,7 @@ from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
+from ome.cards.files import MISSING, Problem
 from ome.cli.sync_checks import check_sync, check_team
 from ome.cli.terminal import Terminal, counted, opened
 from ome.errors import OmeError
@@ -68,6 +69,12 @@ def run_checks(home: Home, repair: bool, call_model: bool) -> list[Check]:
     return checks
 
 
+def library_cure(home: Home, problem: Problem) -> str:
+    if problem.message == MISSING and os.path.exists(home.link):
+        return "run `ome sync` on a machine that has the card, then on this one"
+    return UNSOUND_CURE
+
+
 def _healed(
     home: Home, probe: Callable[[Home, bool], Findings], repair: bool
 ) -> list[tuple[Level, str]]:
@@ -103,7 +110,7 @@ def _library(home: Home, _repair: bool) -> Findings:
     with Terminal().progress("Verifying"):
         audit = verify_library(home)
     for problem in audit.problems[:10]:
-        yield "fault", f"{problem}; {UNSOUND_CURE}"
+        yield "fault", f"{problem}; {library_cure(home, problem)}"
     if not audit.problems:
         yield "ok", f"{counted(audit.cards, 'card')}, every hash and signature sound"
 

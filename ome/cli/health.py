@@ -7,7 +7,7 @@ import typer
 
 from ome import __version__
 from ome.cards.sshsig import fingerprint, public_key_line
-from ome.cli.checks import UNSOUND_CURE, run_checks
+from ome.cli.checks import UNSOUND_CURE, library_cure, run_checks
 from ome.cli.observe import observing_fact
 from ome.cli.remote import link_json, link_line
 from ome.cli.terminal import Json, Terminal, counted, emit, fail_with, opened
@@ -146,7 +146,9 @@ def verify(
         f"Sound: {counted(cards, 'card')}, {counted(statements, 'statement')}.",
     ]
     if problems:
-        message = f"{counted(len(problems), 'file')} failed; {UNSOUND_CURE}"
+        cures = [library_cure(Home.locate(), each) for each in problems if folder is None]
+        cure = "; ".join(dict.fromkeys(cures)) or UNSOUND_CURE
+        message = f"{counted(len(problems), 'file')} failed; {cure}"
         fail_with(as_json, document, lines, OmeError("unsound", message))
     emit(as_json, document, lines)
 

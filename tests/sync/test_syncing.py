@@ -247,3 +247,16 @@ def test_unsetting_the_remote_stops_syncing_and_purging_leaves_nothing(fleet):
     sync(one, one)
     one.run("uninstall", "--purge", "--yes")
     assert not one.home.exists()
+
+
+def test_the_cure_for_a_card_overwritten_on_the_remote_is_to_sync_its_holder(fleet):
+    one, two = fleet.trusting("one", "two")
+    card = one.add(*UV_CARD)["id"]
+    sync(one)
+    fleet.plant({f"cards/{card[:2]}/{card}.md": b"overwritten"})
+    sync(two)
+    for command in ("verify", "doctor"):
+        done = two.run(command, code=1)
+        assert "a machine that has the card" in done.stdout + done.stderr
+    sync(one, two)
+    assert two.json("verify")["ok"]
