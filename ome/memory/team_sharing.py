@@ -17,6 +17,7 @@ from ome.library.keys import machine_key
 from ome.library.own_names import project_names
 from ome.memory.core import Memory
 from ome.memory.sharing import names_to_remove, require_own_in_use, scrubbed
+from ome.memory.team_review import team_index
 from ome.memory.teamed import is_equivalent
 from ome.pool.public import Removal
 from ome.privacy.refusal import refuse_credentials
@@ -24,6 +25,7 @@ from ome.privacy.scrub import scrub
 from ome.recall.entering import statements
 from ome.recall.index import TEAM_SOURCE, Entry
 from ome.team.folder import read_file, refuse_detours, with_attributes
+from ome.team.indexer import folder_statements
 
 
 class Handover(NamedTuple):
@@ -47,7 +49,8 @@ def sharing(memory: Memory, entry: Entry, keep: Sequence[str]) -> Handover:
     refuse_credentials(entry.card)
     entry = entry._replace(source=TEAM_SOURCE, status="active", pinned=False, conflict=False)
     rivals = _in_use_like(memory, entry)
-    if [rival.id for rival in rivals] == [entry.id] and rivals[0].status == "active":
+    is_there = [(rival.id, rival.status) for rival in rivals] == [(entry.id, "active")]
+    if is_there and _reaches_new_clones(memory, entry):
         return Handover(rivals[0], folder, {}, data, data)
     thread = rivals[0].thread if rivals else entry.thread or secrets.token_hex(16)
     files = {card_path(entry.id): data} | _signed(memory, thread, "activate", entry.id)
@@ -109,13 +112,19 @@ def _in_use_like(memory: Memory, entry: Entry) -> list[Entry]:
     """As the folder has it, whomever the user trusts."""
     if not (team := memory.team()):
         return []
-    project = memory.place.projects[0]
-    states = committed_states((each._replace(store=project) for each in statements(team)), project)
+    states = committed_states(folder_statements(team), team.projects[0])
     return [
         each._replace(thread=states[each.id].thread, conflict=states[each.id].conflict)
         for each in team.entries()
         if each.id in states and states[each.id].status == "active" and is_equivalent(entry, each)
     ]
+
+
+def _reaches_new_clones(memory: Memory, entry: Entry) -> bool:
+    """They know the project by its present id alone."""
+    team = team_index(memory)
+    state = committed_states(statements(team), team.projects[0]).get(entry.id)
+    return state is not None and state.status == "active"
 
 
 def _signed(memory: Memory, thread: str, kind: str, card: str, **more: str) -> dict[str, bytes]:

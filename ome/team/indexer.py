@@ -17,6 +17,7 @@ from ome.cards.status import (
     is_team_rejection,
     team_states,
 )
+from ome.cards.thread import Thread
 from ome.cards.trust import compute_trust
 from ome.library.database import DamagedError, remove_database
 from ome.library.home import Home
@@ -74,6 +75,11 @@ def standing_rejections(said: Sequence[Statement], projects: Sequence[str]) -> l
     return [s for s in rejections if s.fields["project"] in projects and s.id not in taken_back]
 
 
+def folder_statements(index: TeamIndex) -> list[Statement]:
+    """What was said under an id that the project had before counts under its present one."""
+    return [each._replace(store=index.projects[0]) for each in statements(index)]
+
+
 def statements_seen(home: Home, where: str, *values: object) -> list[Statement]:
     """In any team folder, as this machine last saw it."""
     return [each for index in _every_index(home) for each in statements(index, where, *values)]
@@ -104,7 +110,10 @@ def _enter(index: TeamIndex, found: Verified) -> None:
     staying = found.cards if index.fact("projects") == listed(index.projects) else ()
     drop_all_but(index, staying)
     reasons = {each.id: why_void(each, index.projects) for each in found.statements}
-    insert_statements(index, (each for each in found.statements if not reasons[each.id]))
+    insert_statements(index, sound := [each for each in found.statements if not reasons[each.id]])
+    # One that was made for an earlier id needs no cure once the card is shared again.
+    cured = Thread(each for each in found.statements if each.store not in index.projects)
+    reasons |= dict.fromkeys(cured.before(sound), "")
     void = [Problem(statement_path(name), 1, why) for name, why in reasons.items() if why]
     note_problems(index, found.problems + void)
     index.run_many("INSERT INTO newer_cards VALUES (?)", zip(found.newer_cards))
@@ -120,9 +129,7 @@ def _within(card: Card, project: str) -> Card:
 def _restate(index: TeamIndex, library: Index) -> None:
     projects, entries = index.projects, index.entries()
     newer = {card_id for (card_id,) in index.rows("SELECT id FROM newer_cards")}
-    # What was said under an id that the project had before counts under its present one.
-    project = projects[0]
-    folder = [each._replace(store=project) for each in statements(index)]
+    project, folder = projects[0], folder_statements(index)
     decided = statements(library, DECISIONS, index.ids())
     trust = compute_trust(decided, library.fact("me") or "")
     trust = replace(trust, teams=frozenset((k, project) for k, p in trust.teams if p in projects))

@@ -98,3 +98,15 @@ def test_shared_cards_follow_a_project_that_gains_a_remote(tmp_path):
     assert [card["source"] for card in ann.json("recall", RELATED)] == ["team"]
     ann.run("unshare", "use-uv", "--yes")
     assert statuses(ann) == {UV_RULE: "archived"}
+
+
+def test_sharing_again_reaches_new_clones_after_the_projects_id_changed(tmp_path):
+    ann = QuickMachine(tmp_path / "ann")
+    ann.repo(remote=None)
+    share(ann, *UV_CARD)
+    ann.git("remote", "add", "origin", "git@example.com:acme/shop.git")
+    assert [bool(ann.json("share", "use-uv", "--yes")["files"]) for _ in "12"] == [True, False]
+    commit(ann)
+    bob = teammate(ann)
+    assert bob.json("approve", "team:use-uv")[0]["status"] == "active"
+    assert "made for the project" not in bob.run("list").stderr
