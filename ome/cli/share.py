@@ -44,9 +44,14 @@ def unshare(ref: Ref, yes: Yes = False, as_json: Json = False) -> None:
 def _hand_over(
     memory: Memory, handover: Handover, verb: str, dry_run: bool, yes: bool, as_json: bool
 ) -> None:
-    entry, folder, files, _, _, removals = handover
+    entry, folder, files, _, _, removals, displaced = handover
     diff, name = _diff(handover), name_of(entry)
     lines = [*map(revealed, diff), *removal_lines(removals)]
+    lines += [
+        f"This replaces {name_of(each)}, which was shared from another card. To keep both, share "
+        "yours under another key and in other words."
+        for each in displaced
+    ]
     if not files:
         lines = [f"The team has {name} already."]
     elif dry_run:
@@ -64,6 +69,7 @@ def _hand_over(
         "files": [f"{TEAM_FOLDER}/{path}" for path in files],
         "diff": "\n".join(diff),
         "removed": removals_json(removals),
+        "replaced": [each.id for each in displaced],
     }
     emit(as_json, document, lines)
 

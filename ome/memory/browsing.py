@@ -8,7 +8,7 @@ from ome.memory.core import Memory
 from ome.memory.feedback import Feedback
 from ome.memory.recalling import Question
 from ome.memory.team_review import index_holding
-from ome.memory.teamed import is_equivalent
+from ome.memory.teamed import gives_way
 from ome.recall.entering import statements
 from ome.recall.index import Entry
 from ome.recall.indexer import indexed_trust
@@ -69,7 +69,7 @@ def explain(memory: Memory, text: str) -> list[Explanation]:
         reason = _why_not_recallable(entry) or why_not_here(entry.card, question.place)
         if not reason and Feedback(memory, [entry]).is_wrong(entry, prompt.terms):
             reason = "you gave it the feedback `wrong` here"
-        if not reason and entry.is_own and any(is_equivalent(entry, each) for each in winners):
+        if not reason and entry.is_own and any(gives_way(entry, each) for each in winners):
             reason = "the team's card stands in for it"
         verdicts.append(Verdict(entry, 0.0, False, reason or "it is not close to the prompt"))
     return [

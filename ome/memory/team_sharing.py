@@ -35,10 +35,11 @@ class Handover(NamedTuple):
     before: bytes  # the team's card, or nothing
     after: bytes
     removals: Sequence[Removal] = ()
+    displaced: Sequence[Entry] = ()  # the team's cards that go, and that it is no revision of
 
 
 def sharing(memory: Memory, entry: Entry, keep: Sequence[str]) -> Handover:
-    """A card that the team has under that key gets a revision. A team's own card is reaffirmed."""
+    """An equivalent card of the team's gets a revision. A team's own card is reaffirmed."""
     folder, removals = _folder(memory), list[Removal]()
     _require_shareable(entry)
     if entry.is_team:
@@ -58,7 +59,8 @@ def sharing(memory: Memory, entry: Entry, keep: Sequence[str]) -> Handover:
         files |= _signed(memory, rival.thread, "archive", rival.id, reason="replaced")
     before = read_file(folder, card_path(rivals[0].id)) if rivals else b""
     refuse_detours(folder, files := with_attributes(folder, files))
-    return Handover(entry, folder, files, before, data, removals)
+    displaced = [each for each in rivals if each.thread != entry.thread and each.id != entry.id]
+    return Handover(entry, folder, files, before, data, removals, displaced)
 
 
 def unsharing(memory: Memory, entry: Entry) -> Handover:

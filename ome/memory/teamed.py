@@ -2,17 +2,25 @@
 
 from collections.abc import Sequence
 
-from ome.cards.card import GUARD_ACTIONS
+from ome.cards.card import GUARD_ACTIONS, Card
 from ome.memory.core import Memory
 from ome.memory.feedback import not_wrong_here
 from ome.recall.index import AMONG, Entry, listed
 from ome.recall.scope import Place, why_not_here
 
+_ALIKE = 0.6  # the share of their words, beyond the key's, that two rules have in common
+
 
 def is_equivalent(own: Entry, theirs: Entry) -> bool:
     """A shared card keeps its thread, so it is known even if scrubbing changed its words."""
-    same_rule = own.card.rule.casefold().split() == theirs.card.rule.casefold().split()
-    return same_rule or own.card.key == theirs.card.key or own.thread == theirs.thread
+    return _is_copy(own, theirs) or _means_same_key(own.card, theirs.card)
+
+
+def gives_way(own: Entry, theirs: Entry) -> bool:
+    """Whether the team's card stands in for the user's."""
+    if own.card.kind == theirs.card.kind:
+        return is_equivalent(own, theirs)
+    return _is_copy(own, theirs) and not own.is_constraint
 
 
 def team_first(memory: Memory, entries: Sequence[Entry], place: Place) -> list[Entry]:
@@ -25,7 +33,7 @@ def team_first(memory: Memory, entries: Sequence[Entry], place: Place) -> list[E
     alike += [entry for entry in entries if entry.is_team]
     rivals = not_wrong_here(memory, [e for e in alike if not why_not_here(e.card, place)])
     return [
-        next((rival for rival in rivals if is_equivalent(entry, rival)), entry)
+        next((rival for rival in rivals if gives_way(entry, rival)), entry)
         if entry.is_own
         else entry
         for entry in entries
@@ -42,5 +50,25 @@ def with_team_guards(memory: Memory, own: Sequence[Entry], theirs: Sequence[Entr
     return theirs + [
         entry
         for entry in own
-        if not any(is_equivalent(entry, each) and laxity(each) <= laxity(entry) for each in theirs)
+        if not any(gives_way(entry, each) and laxity(each) <= laxity(entry) for each in theirs)
     ]
+
+
+def _is_copy(own: Entry, theirs: Entry) -> bool:
+    same_rule = own.card.rule.casefold().split() == theirs.card.rule.casefold().split()
+    return same_rule or own.thread == theirs.thread
+
+
+def _means_same_key(one: Card, other: Card) -> bool:
+    """Rules that begin alike derive one key, so unless someone chose it the rest must agree."""
+    if one.key != other.key:
+        return False
+    from ome.cards.schema import derive_key
+
+    if any(card.key not in map(derive_key, (card.title, card.rule)) for card in (one, other)):
+        return True
+    from ome.recall.terms import terms
+
+    opening = set(terms(one.key.replace("-", " ")))
+    ours, theirs = (set(terms(card.rule)) - opening for card in (one, other))
+    return 2 * len(ours & theirs) >= _ALIKE * (len(ours) + len(theirs))

@@ -126,3 +126,18 @@ def test_an_unchanged_folder_costs_a_hook_no_heavy_import(ann):
         imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
         assert "team:use-uv" in done.stdout and "ome.team.index" in imported
         assert not imported & {"dulwich", "yaml", "nacl", "filelock", "pathlib", "dataclasses"}
+
+
+def test_a_key_that_two_rules_happen_to_derive_makes_neither_replace_the_other(ann):
+    opening = "Always run the tests with the database"
+    share(ann, anns := f"{opening} up before you push.", "--always")
+    bob = teammate(ann)
+    bob.run("trust", ann.fingerprint, "--project", "--yes")
+    own = bob.add(bobs := f"{opening} flag off on Windows, as it hangs.", "--always")
+    bob.add(BRITISH, "--key", "use-uv", "--kind", "constraint")
+    context = bob.session_start().context
+    assert anns in context and bobs in context and BRITISH in context
+    assert bob.json("share", own["id"], "--yes")["replaced"] == []
+    alike = bob.add(f"{opening} up before you push, please.", "--global")
+    assert "This replaces" in bob.run("share", alike["id"], "--yes").stdout
+    assert [statuses(bob)[rule] for rule in (anns, bobs)] == ["archived", "active"]
