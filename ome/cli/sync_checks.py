@@ -1,5 +1,6 @@
 """What `ome doctor` looks at in syncing, trust, erasures and the team's folder."""
 
+from ome.cli.present import name_of
 from ome.cli.remote import link_line
 from ome.cli.terminal import counted, opened
 from ome.hosts.wiring import Findings
@@ -36,4 +37,8 @@ def check_team(_home: Home, _repair: bool) -> Findings:
             yield "warning", f"skipped {TEAM_FOLDER}/{problem}"
         if waiting := len(team.waiting()):
             yield "warning", f"{counted(waiting, 'team card')} not yet trusted; run `ome review`"
+        for entry in team.retiring()[:_NAMED]:
+            ref = f"team:{entry.short_id}"
+            cure = f"`ome unshare {ref}` confirms that, and `ome share {ref}` undoes it"
+            yield "warning", f"a key that you do not trust retired {name_of(entry)}; {cure}"
         yield "ok", f"{counted(team.recallable_count(), 'team card')} in use"

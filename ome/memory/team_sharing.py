@@ -18,7 +18,7 @@ from ome.library.own_names import project_names
 from ome.memory.core import Memory
 from ome.memory.sharing import names_to_remove, require_own_in_use, scrubbed
 from ome.memory.team_review import team_index
-from ome.memory.teamed import is_equivalent
+from ome.memory.teamed import is_equivalent, team_copies
 from ome.pool.public import Removal
 from ome.privacy.refusal import refuse_credentials
 from ome.privacy.scrub import scrub
@@ -65,7 +65,10 @@ def sharing(memory: Memory, entry: Entry, keep: Sequence[str]) -> Handover:
 
 def unsharing(memory: Memory, entry: Entry) -> Handover:
     """`entry` is the team's card, or the user's own that it was made from."""
-    folder, found = _folder(memory), _in_use_like(memory, entry)
+    folder, committed = _folder(memory), _in_use_like(memory, entry)
+    # One that an untrusted key has retired or revised is in use here until the user confirms it.
+    ids = {each.id for each in committed}
+    found = committed + [each for each in team_copies(memory, entry) if each.id not in ids]
     if entry.is_team:
         found = [each for each in found if each.id == entry.id]
     if not found:
@@ -73,8 +76,8 @@ def unsharing(memory: Memory, entry: Entry) -> Handover:
         raise OmeError("not_found", f"the team has no such card in use; {cure}")
     files: dict[str, bytes] = {}
     for each in found:
-        # Dropping one side of a conflict must spare the other.
-        reason = "rejected" if each.conflict else "outdated"
+        # Dropping one side of a conflict, or a card that has been revised, must spare the other.
+        reason = "rejected" if each.conflict or each.id not in ids else "outdated"
         files |= _signed(memory, each.thread, "archive", each.id, reason=reason)
     refuse_detours(folder, files := with_attributes(folder, files))
     before = read_file(folder, card_path(found[0].id))

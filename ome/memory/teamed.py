@@ -23,6 +23,12 @@ def gives_way(own: Entry, theirs: Entry) -> bool:
     return _is_copy(own, theirs) and not own.is_constraint
 
 
+def team_copies(memory: Memory, entry: Entry) -> list[Entry]:
+    """The team's equivalents that are active for this user."""
+    active = team.entries("status = 'active'") if (team := memory.team()) else []
+    return [each for each in active if is_equivalent(entry, each)]
+
+
 def team_first(memory: Memory, entries: Sequence[Entry], place: Place) -> list[Entry]:
     """The same list, with a team's card that applies here standing in for each equivalent."""
     own = [entry for entry in entries if entry.is_own]

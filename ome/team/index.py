@@ -36,7 +36,7 @@ class TeamIndex(Index):
 
     def _is_current(self, library: Index, depth: int) -> bool:
         known = dict(self.rows("SELECT name, value FROM facts"))
-        if known.get("projects") != listed(self.projects):
+        if known.get("projects") != listed(self.projects) or "retired" not in known:
             return False
         if known.get(f"files {depth}") != stamp(self.folder, depth):
             return False
@@ -57,11 +57,17 @@ class TeamIndex(Index):
         """Those that the team has in use, and that the user has not decided on."""
         return self.entries(_WAITING)
 
+    def retiring(self) -> list[Entry]:
+        """Those still in use here, because no key that the user trusts has retired them."""
+        return self.entries(f"status = 'active' AND id {AMONG}", self.fact("retired") or "[]")
+
     def news(self) -> dict[str, str]:
         """Lines for the user, by subject. They hold no text from the folder."""
         sql = f"SELECT id FROM cards WHERE {_WAITING}"
         waits = f"this project's {TEAM_FOLDER} has cards that wait for you in `ome review`"
         lines = {f"team {self.projects[0]} {card}": waits for (card,) in self.rows(sql)}
+        retired = "a teammate retired cards that are still in use here; `ome doctor` names them"
+        lines |= {f"team retired {self.projects[0]} {e.id}": retired for e in self.retiring()}
         if problems := self.problems():
             digest = blake3(ascii(problems).encode()).hexdigest(8)
             lines[f"team {digest}"] = f"skipped files in {TEAM_FOLDER}; `ome doctor` names them"

@@ -154,6 +154,14 @@ def _restate(index: TeamIndex, library: Index) -> None:
         rows.append((state.status, state.thread, *flags, entry.number))
     columns = "status = ?, thread = ?, latest = ?, conflict = ?, signers = ?"
     index.run_many(f"UPDATE cards SET {columns} WHERE number = ?", rows)
+    # A card that gave way to a revision in use needs no notice: that revision waits in review.
+    revised = {state.thread for state in committed.values() if state.status == "active"}
+    retired = [
+        card
+        for card, state in committed.items()
+        if state.status == "archived" and (state.latest or state.thread not in revised)
+    ]
+    index.set_fact("retired", listed(retired))
     in_use = set(heads.values())
     set_recallable(index, entries, lambda entry: entry.id in in_use)
     note_problems(index, missing_cards(committed, committed.keys() - {e.id for e in entries}))

@@ -110,3 +110,15 @@ def test_sharing_again_reaches_new_clones_after_the_projects_id_changed(tmp_path
     bob = teammate(ann)
     assert bob.json("approve", "team:use-uv")[0]["status"] == "active"
     assert "made for the project" not in bob.run("list").stderr
+
+
+def test_a_retirement_by_an_untrusted_teammate_is_told_once_and_can_be_confirmed(ann):
+    share(ann, *UV_CARD)
+    bob = teammate(ann)
+    bob.run("unshare", "team:use-uv", "--yes")
+    commit(bob)
+    ann.git("pull", bob.cwd, "main")
+    assert "retired" in ann.session_start().notice and not ann.session_start().notice
+    assert "`ome unshare team:" in ann.run("doctor").stdout
+    ann.run("unshare", "use-uv", "--yes")
+    assert statuses(ann) == {UV_RULE: "archived"} and "retired" not in ann.run("doctor").stdout
