@@ -31,6 +31,7 @@ from ome.memory.verifying import verify_library
 from ome.privacy.inert import one_line
 from ome.recall.download import download_model, is_intact
 from ome.recall.model import find_model, model_folder
+from ome.team.indexer import empty_indexes
 
 UNSOUND_CURE = "such files are never recalled; undo the commit that changed them, with git"
 
@@ -115,11 +116,12 @@ def _library(home: Home, _repair: bool) -> Findings:
         yield "ok", f"{counted(audit.cards, 'card')}, every hash and signature sound"
 
 
-def _index(_home: Home, repair: bool) -> Findings:
+def _index(home: Home, repair: bool) -> Findings:
     with opened() as memory:
         memory.index.check()
         if repair:
             memory.refresh(afresh=True)
+            empty_indexes(home)  # all, as the home does not record where their folders are
         counts = count_by_status(memory)
     if untrusted := counts.get("untrusted"):
         cure = "read them with `ome list --status untrusted`, then approve or reject them"

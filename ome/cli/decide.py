@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
-from ome.cli.present import card_json, name_of
+from ome.cli.present import card_json, name_of, still_shared_lines
 from ome.cli.terminal import Json, Ref, Yes, emit, note, opened, require_consent
 from ome.errors import OmeError
 from ome.memory import editing, inbox
 from ome.memory.refs import AWAITING_REVIEW, resolve, resolve_anywhere, resolve_own_or_team
+from ome.memory.teamed import team_copies
 from ome.privacy.suspicion import suspicions
 from ome.recall.index import Entry
 
@@ -67,8 +68,9 @@ def forget(
             advice = f"`ome history {entry.short_id}` shows the one that replaced it"
             raise OmeError("not_in_use", f"{name_of(entry)} is an earlier revision; {advice}")
         require_consent(f"archive {name_of(entry)}", yes)
+        copies = [] if entry.is_team else team_copies(memory, entry)
         entry = inbox.retire(memory, entry)
-    emit(as_json, card_json(entry), _archived_lines([entry]))
+    emit(as_json, card_json(entry), _archived_lines([entry]) + still_shared_lines(copies))
 
 
 @commands.command()

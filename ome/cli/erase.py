@@ -2,12 +2,13 @@
 
 import os
 
-from ome.cli.present import card_json, name_of
+from ome.cli.present import card_json, name_of, still_shared_lines
 from ome.cli.terminal import counted, emit, interactive, note, opened, require_consent
 from ome.errors import OmeError
 from ome.library.checkouts import TEAM_FOLDER
 from ome.memory import erasing
 from ome.memory.refs import resolve_own_or_team
+from ome.memory.teamed import team_copies
 from ome.privacy.inert import one_line
 
 _OUT_OF_REACH = [
@@ -30,6 +31,7 @@ def erase(ref: str, yes: bool, as_json: bool) -> None:
             note(f"  {each.short_id}  {each.status:<9} {one_line(each.card.rule, 70)}")
         others = f" and {counted(len(going) - 1, 'other revision')}" * (len(going) > 1)
         require_consent(f"erase {name_of(entry)}{others} for good, on all your machines", yes)
+        copies = team_copies(memory, entry)
         erasure, home = erasing.erase(memory, entry), memory.home
     set_aside = f"{home.journal}.damaged"
     unreached = _OUT_OF_REACH + [set_aside] * os.path.exists(set_aside)
@@ -38,6 +40,7 @@ def erase(ref: str, yes: bool, as_json: bool) -> None:
         f"The revision {each.short_id} stays, as another card has it too; erase that by its id."
         for each in erasure.staying
     ]
+    lines += still_shared_lines(copies)
     if os.path.exists(home.link):
         lines.append(
             "`ome sync` erases it from the remote, then from each machine at its next sync."

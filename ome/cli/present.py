@@ -14,6 +14,14 @@ from ome.privacy.inert import one_line
 from ome.recall.index import Entry
 
 
+def still_shared_lines(copies: Sequence[Entry]) -> list[str]:
+    return [
+        f"The team's copy, {name_of(each)}, is still recalled; "
+        f"`ome unshare team:{each.short_id}` retires it."
+        for each in copies
+    ]
+
+
 def card_json(entry: Entry) -> dict[str, Any]:
     state = {"status": entry.status, "pinned": entry.pinned, "conflict": entry.conflict}
     about = {"id": entry.id, **state, "source": entry.source, "signers": entry.signers}

@@ -141,3 +141,13 @@ def test_a_key_that_two_rules_happen_to_derive_makes_neither_replace_the_other(a
     alike = bob.add(f"{opening} up before you push, please.", "--global")
     assert "This replaces" in bob.run("share", alike["id"], "--yes").stdout
     assert [statuses(bob)[rule] for rule in (anns, bobs)] == ["archived", "active"]
+
+
+def test_forgetting_names_the_teams_copy_and_a_repair_drops_a_deleted_folders_text(ann):
+    for hard in ([], ["--hard"]):
+        assert "`ome unshare team:" in ann.run("forget", "use-uv", *hard, "--yes").stdout
+    assert sources(ann) == ["team"]
+    shutil.rmtree(ann.cwd / ".ome-cards")
+    ann.run("config", "set", "recall.semantic", "false")
+    ann.run("doctor", "--repair")
+    assert not holding(ann, "uv.lock")
