@@ -16,14 +16,16 @@ from ome.library.clock import timestamp
 from ome.library.keys import machine_key
 from ome.library.own_names import project_names
 from ome.memory.core import Memory
-from ome.memory.sharing import names_to_remove
-from ome.memory.teamed import is_equivalent
-from ome.pool.public import Removal, public_form
+from ome.memory.sharing import names_to_remove, require_own_in_use, scrubbed
+from ome.memory.team_review import team_index
+from ome.memory.teamed import is_equivalent, team_copies
+from ome.pool.public import Removal
 from ome.privacy.refusal import refuse_credentials
 from ome.privacy.scrub import scrub
 from ome.recall.entering import statements
 from ome.recall.index import TEAM_SOURCE, Entry
 from ome.team.folder import read_file, refuse_detours, with_attributes
+from ome.team.indexer import folder_statements
 
 
 class Handover(NamedTuple):
@@ -33,10 +35,11 @@ class Handover(NamedTuple):
     before: bytes  # the team's card, or nothing
     after: bytes
     removals: Sequence[Removal] = ()
+    displaced: Sequence[Entry] = ()  # the team's cards that go, and that it is no revision of
 
 
 def sharing(memory: Memory, entry: Entry, keep: Sequence[str]) -> Handover:
-    """A card that the team has under that key gets a revision. A team's own card is reaffirmed."""
+    """An equivalent card of the team's gets a revision. A team's own card is reaffirmed."""
     folder, removals = _folder(memory), list[Removal]()
     _require_shareable(entry)
     if entry.is_team:
@@ -47,7 +50,8 @@ def sharing(memory: Memory, entry: Entry, keep: Sequence[str]) -> Handover:
     refuse_credentials(entry.card)
     entry = entry._replace(source=TEAM_SOURCE, status="active", pinned=False, conflict=False)
     rivals = _in_use_like(memory, entry)
-    if [rival.id for rival in rivals] == [entry.id] and rivals[0].status == "active":
+    is_there = [(rival.id, rival.status) for rival in rivals] == [(entry.id, "active")]
+    if is_there and _reaches_new_clones(memory, entry):
         return Handover(rivals[0], folder, {}, data, data)
     thread = rivals[0].thread if rivals else entry.thread or secrets.token_hex(16)
     files = {card_path(entry.id): data} | _signed(memory, thread, "activate", entry.id)
@@ -55,12 +59,16 @@ def sharing(memory: Memory, entry: Entry, keep: Sequence[str]) -> Handover:
         files |= _signed(memory, rival.thread, "archive", rival.id, reason="replaced")
     before = read_file(folder, card_path(rivals[0].id)) if rivals else b""
     refuse_detours(folder, files := with_attributes(folder, files))
-    return Handover(entry, folder, files, before, data, removals)
+    displaced = [each for each in rivals if each.thread != entry.thread and each.id != entry.id]
+    return Handover(entry, folder, files, before, data, removals, displaced)
 
 
 def unsharing(memory: Memory, entry: Entry) -> Handover:
     """`entry` is the team's card, or the user's own that it was made from."""
-    folder, found = _folder(memory), _in_use_like(memory, entry)
+    folder, committed = _folder(memory), _in_use_like(memory, entry)
+    # One that an untrusted key has retired or revised is in use here until the user confirms it.
+    ids = {each.id for each in committed}
+    found = committed + [each for each in team_copies(memory, entry) if each.id not in ids]
     if entry.is_team:
         found = [each for each in found if each.id == entry.id]
     if not found:
@@ -68,8 +76,8 @@ def unsharing(memory: Memory, entry: Entry) -> Handover:
         raise OmeError("not_found", f"the team has no such card in use; {cure}")
     files: dict[str, bytes] = {}
     for each in found:
-        # Dropping one side of a conflict must spare the other.
-        reason = "rejected" if each.conflict else "outdated"
+        # Dropping one side of a conflict, or a card that has been revised, must spare the other.
+        reason = "rejected" if each.conflict or each.id not in ids else "outdated"
         files |= _signed(memory, each.thread, "archive", each.id, reason=reason)
     refuse_detours(folder, files := with_attributes(folder, files))
     before = read_file(folder, card_path(found[0].id))
@@ -90,17 +98,14 @@ def _require_shareable(entry: Entry) -> None:
     if entry.card.private or entry.card.kind == "task":
         why = "private" if entry.card.private else "a task"
         raise OmeError("not_shareable", f"that card is {why}, and never shared; choose another")
-    if entry.status != "active" and not entry.is_team:
-        cure = f"`ome approve {entry.short_id}` puts it to use first"
-        raise OmeError("not_in_use", f"that card's status is {entry.status}; {cure}")
+    require_own_in_use(entry)
 
 
 def _for_the_team(memory: Memory, entry: Entry, keep: Sequence[str]) -> tuple[Card, list[Removal]]:
     """Scrubbed as for a pool, but the team knows its own project, and its paths."""
     known = [os.path.basename(memory.place.root), *project_names(memory.place.projects), *keep]
     names = names_to_remove(memory, known)
-    namesakes = memory.index.entries("key = ? AND id != ?", entry.card.key, entry.id)
-    card, removals = public_form(entry.card, names, [each.card for each in namesakes])
+    card, removals = scrubbed(memory, entry, names)
     paths = entry.card.scope.get("paths", [])
     if unfit := [path for path in paths if scrub(path, names).findings]:
         cure = "edit its scope, or spare a name with --keep"
@@ -112,13 +117,19 @@ def _in_use_like(memory: Memory, entry: Entry) -> list[Entry]:
     """As the folder has it, whomever the user trusts."""
     if not (team := memory.team()):
         return []
-    project = memory.place.projects[0]
-    states = committed_states((each._replace(store=project) for each in statements(team)), project)
+    states = committed_states(folder_statements(team), team.projects[0])
     return [
         each._replace(thread=states[each.id].thread, conflict=states[each.id].conflict)
         for each in team.entries()
         if each.id in states and states[each.id].status == "active" and is_equivalent(entry, each)
     ]
+
+
+def _reaches_new_clones(memory: Memory, entry: Entry) -> bool:
+    """They know the project by its present id alone."""
+    team = team_index(memory)
+    state = committed_states(statements(team), team.projects[0]).get(entry.id)
+    return state is not None and state.status == "active"
 
 
 def _signed(memory: Memory, thread: str, kind: str, card: str, **more: str) -> dict[str, bytes]:
