@@ -17,6 +17,8 @@ from training.ranker.trials import MERGED, Trial
 
 Network = dict[str, Any]
 _UNITS = 24
+# A prompt is labelled only against its own set. Of 40 cards that others brought it, 25 fitted.
+_TRULY_WRONG = 15 / 40
 
 
 def fit(trials: Sequence[Trial]) -> Network:
@@ -26,7 +28,8 @@ def fit(trials: Sequence[Trial]) -> Network:
     merged = [trial for trial in trials if trial.library == MERGED]
     table, labels = _labelled(merged, names)
     odds, signs = log_odds(network, table), 1 - 2 * labels
-    handicap = minimize_scalar(lambda less: np.logaddexp(0, signs * (odds - less)).sum()).x
+    weights = np.where(labels, 1, _TRULY_WRONG)
+    handicap = minimize_scalar(lambda less: weights @ np.logaddexp(0, signs * (odds - less))).x
     return network | {"allowance": round(float(handicap) / excess(merged[0].size), 3)}
 
 
