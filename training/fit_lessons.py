@@ -26,7 +26,8 @@ from ome.recall.encoder import Encoder
 from ome.recall.model import find_model
 
 SETS = Path(__file__).parent / "turns"
-REQUESTS = list(Path(__file__).parent.glob("recall/*/prompts.jsonl"))
+# More of recall's sets would swamp the turns that hold a lesson.
+REQUESTS = ("apps", "backend", "habits", "held-out", "practice", "systems")
 COMMON, LEAST_USES, SMALLEST = 250, 2, 0.5
 WORDS_C, MEANING_C = 30, 4
 
@@ -108,9 +109,8 @@ def main():
     )
     encoder.expect_many()
     sets = {file.stem: read_turns(file, encoder) for file in sorted(SETS.glob("*.jsonl"))}
-    asked = {file.parent.name: read_turns(file, encoder) for file in sorted(REQUESTS)}
+    asked = {n: read_turns(SETS.parent / "recall" / n / "prompts.jsonl", encoder) for n in REQUESTS}
     held_out, unseen_requests = sets.pop("held-out"), asked.pop("held-out")
-    del asked["test"]
     requests = [turn for turns in asked.values() for turn in turns]
     everything, chances = [turn for turns in sets.values() for turn in turns], []
     for name, turns in sets.items():

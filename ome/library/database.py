@@ -2,9 +2,9 @@
 
 import _sqlite3 as sqlite3  # the package adds only date adapters, and a twentieth to every hook
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from ome.errors import OmeError
 from ome.library.disk import once_closed
@@ -16,6 +16,8 @@ _DISK_CODES = (
     sqlite3.SQLITE_IOERR,
     sqlite3.SQLITE_READONLY,
 )
+_T = TypeVar("_T")
+_REMEMBERED: dict[tuple[str, str], tuple[object, Any]] = {}
 
 
 class DatabaseError(OmeError):
@@ -78,6 +80,18 @@ class Database:
             yield
         except (ValueError, TypeError, KeyError) as error:
             raise DamagedError(self.path, f"a row does not parse: {error}") from error
+
+    def remembered(self, question: str, work: Callable[[], _T]) -> _T:
+        """What `work` gave last time, if the file is unchanged. It spares the MCP server scans."""
+        if self._connection.in_transaction or not os.path.exists(self.path):
+            return work()
+        stats = map(os.stat, filter(os.path.exists, (self.path, f"{self.path}-wal")))
+        stamp = [(s.st_ino, s.st_size, s.st_mtime_ns) for s in stats if s.st_size]
+        known = _REMEMBERED.get((self.path, question))
+        if not known or known[0] != stamp:
+            known = _REMEMBERED[self.path, question] = stamp, work()
+        answer: _T = known[1]
+        return answer
 
     def check(self) -> None:
         """Read every page."""

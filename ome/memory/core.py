@@ -163,7 +163,7 @@ class Memory:
             return False
         index = index or self.index
         index.use_model(self.index.fact("model") or "")
-        if not (missing := index.without_vectors()):
+        if not (missing := index.remembered("unencoded", index.without_vectors)):
             return True
         from ome.recall.vectors import encode_cards
 

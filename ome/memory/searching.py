@@ -63,5 +63,7 @@ def _containing(index: Index, literal: str) -> list[Entry]:
 def _close_in_meaning(memory: Memory, question: Question, limit: int) -> list[Entry]:
     if not (memory.index.recallable_count() and (meaning := question.meaning)):
         return []
-    wholes = memory.index.rows("SELECT card, vector FROM whole_vectors")
+    from ome.recall.meaning import Wholes
+
+    wholes = Wholes(memory.index.rows("SELECT card, vector FROM whole_vectors"))
     return memory.index.by_numbers(meaning.nearest(wholes, limit, at_least=_CLOSE_IN_MEANING))

@@ -29,6 +29,14 @@ class CardVectors(NamedTuple):
     piece_weights: bytes
 
 
+class Wholes:
+    """The whole vectors of many cards, as one matrix."""
+
+    def __init__(self, rows: Sequence[tuple[int, bytes]]) -> None:
+        self.numbers = [number for number, _ in rows]
+        self.vectors = unpack(b"".join([vector for _, vector in rows]))
+
+
 def card_texts(card: Card) -> tuple[str, str, list[str]]:
     """The card as one text, when it applies, and each of its facets."""
     title = [] if card.title_repeats_rule else [card.title]
@@ -75,12 +83,10 @@ class PromptMeaning:
         self.pieces = encoded[0].piece_vectors
         self.piece_weights = _piece_weights(encoded[0])
 
-    def nearest(
-        self, wholes: Sequence[tuple[int, bytes]], count: int, at_least: float = -1
-    ) -> list[int]:
-        closeness = (unpack(b"".join(vector for _, vector in wholes)) @ self.parts.T).max(axis=1)
+    def nearest(self, wholes: Wholes, count: int, at_least: float = -1) -> list[int]:
+        closeness = (self.parts @ wholes.vectors.T).max(axis=0)
         best = np.argsort(-closeness, kind="stable")[:count]
-        return [wholes[at][0] for at in best if closeness[at] >= at_least]
+        return [wholes.numbers[at] for at in best if closeness[at] >= at_least]
 
     def features(self, vectors: CardVectors, words: CardWords) -> Features:
         whole = unpack(vectors.whole)[0] @ self.parts.T

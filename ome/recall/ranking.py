@@ -64,7 +64,13 @@ def shortlist(
     lookup = rarest(index.cards_with(prompt.terms))
     lists = [index.matching(lookup, 2 * SHORTLIST, place.audiences())]
     if meaning:
-        lists.append(meaning.nearest(index.whole_vectors(place.audiences()), 2 * SHORTLIST))
+        from ome.recall.meaning import Wholes
+
+        scope = place.audiences()
+        wholes = index.remembered(
+            f"{scope} {index.shown}", lambda: Wholes(index.whole_vectors(scope))
+        )
+        lists.append(meaning.nearest(wholes, 2 * SHORTLIST))
     chosen: dict[int, Entry] = {}
     for numbers in lists:
         halves = map(index.by_numbers, (numbers[:SHORTLIST], numbers[SHORTLIST:]))
