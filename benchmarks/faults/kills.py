@@ -2,15 +2,18 @@
 
 import itertools
 import os
+import random
 import signal
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks.faults.user import BLOCKED, User
+from benchmarks.faults.user import BLOCKED, Tally, User
 
 TRIPWIRE = str(Path(__file__).with_name("tripwire"))
 PACKED = 34  # cards; from here on, an import is written as a git pack
+EACH = 40  # kills for one pair of machines
 _ONE_MORE = 1.1  # some aim past the last write, and so measure the command's length again
 
 
@@ -40,8 +43,8 @@ class Kills:
             while not getattr(self, f"_{job}")():
                 self.tally.figures["commands that finished first"] += 1
             self.tally.figures[f"kills of {job}"] += 1
-            if number % 20 == 19:
-                print(f"{number + 1} of {kills} kills", file=sys.stderr)
+            if number % 10 == 9:
+                print(f"pair {self.folder.name}: {number + 1} of {kills} kills", file=sys.stderr)
         self.tally.during = "after the kills"
         self.expect_nothing_lost(self.user)
         if "sync" in jobs:
@@ -180,4 +183,17 @@ class Kills:
 
 
 def trial(folder, tally, chance, options):
-    Kills(folder, tally, chance).run(options.kills)
+    """On several pairs of machines at once, to use the cores that there are."""
+    shares = [min(EACH, options.kills - done) for done in range(0, options.kills, EACH)]
+    seeds = [chance.random() for _ in shares]
+
+    def on_one_pair(number):
+        kills = Kills(folder / str(number), Tally(), random.Random(seeds[number]))
+        kills.run(shares[number])
+        return kills.tally
+
+    with ThreadPoolExecutor(5) as pool:
+        for each in pool.map(on_one_pair, range(len(shares))):
+            tally.checks += each.checks
+            tally.failures += each.failures
+            tally.figures += each.figures

@@ -80,7 +80,7 @@ def read_statement(data: bytes, signature: bytes) -> Statement:
         raise FormatError("the statement is not JSON") from None
     if not isinstance(fields, dict):
         raise FormatError("the statement is not a JSON object")
-    if not _is_storable(fields, _MAX_DEPTH):
+    if not is_storable(fields, _MAX_DEPTH):
         raise FormatError("the statement is nested too deeply, or has a number that JSON lacks")
     _check(fields)
     if fields["signer"] != signer:
@@ -104,11 +104,11 @@ def _require(fields: Mapping[str, Any], patterns: Mapping[str, str]) -> None:
             raise FormatError(f"the statement has no valid {name}")
 
 
-def _is_storable(value: object, depth: int) -> bool:
+def is_storable(value: object, depth: int) -> bool:
     """Unknown fields are kept, so they must be fit to write and read again."""
     if isinstance(value, dict | list):
         items = value.values() if isinstance(value, dict) else value
-        return depth > 0 and all(type(i) is str or _is_storable(i, depth - 1) for i in items)
+        return depth > 0 and all(type(i) is str or is_storable(i, depth - 1) for i in items)
     return not isinstance(value, float) or math.isfinite(value)
 
 

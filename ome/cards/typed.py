@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from ome.cards.card import GUARD_LISTS, MAX_CARD_BYTES, SCOPE_LISTS, Card
 from ome.cards.frontmatter import MAX_DEPTH, Bare, read_document
 from ome.cards.markdown import read_card, write_card
-from ome.cards.nesting import nests_deeper_than
 from ome.cards.schema import FIELDS, build_card, read_flag, too_large
+from ome.cards.statement import is_storable
 from ome.errors import FormatError
 
 # Room for notes, comments and escapes around a card of the largest size.
@@ -61,8 +61,10 @@ def read_json_object(line: str) -> dict[str, Any]:
 
 def read_fields(pairs: Iterable[tuple[str, Any]]) -> TypedCard:
     fields = _without_repeats((_canonical(name), value) for name, value in pairs)
-    if nests_deeper_than(MAX_DEPTH, fields):
-        raise FormatError(f"values nest more than {MAX_DEPTH} deep; flatten them")
+    if not is_storable(fields, MAX_DEPTH + 1):
+        raise FormatError(
+            f"a value nests more than {MAX_DEPTH} deep, or is NaN or infinite; fix it"
+        )
     notes = {name: fields.pop(name) for name in _NOTES if name in fields}
     for name in fields.keys() - set(FIELDS):
         if close := difflib.get_close_matches(name, (*FIELDS, "status"), 1, 0.8):

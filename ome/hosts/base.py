@@ -85,8 +85,8 @@ class Host:
         # Without a session id, the calling process is the nearest thing to one.
         session = text_field(payload, "session_id") or f"process-{os.getppid()}"
         conversation = Conversation(session, text_field(payload, "agent_id"))
-        folder = text_field(payload, "cwd") or os.getcwd()
-        transcript = text_field(payload, "transcript_path")
+        folder = path_field(payload, "cwd") or os.getcwd()
+        transcript = path_field(payload, "transcript_path")
         event = Event(EVENTS[name], name, conversation, folder, folder, self.name, transcript)
         turn = text_field(payload, "prompt_id") or text_field(payload, "turn_id")
         if event.kind == "prompt":
@@ -138,6 +138,12 @@ def text_field(payload: Payload, name: str, *, required: bool = False) -> str:
     if not isinstance(value, str):
         raise bad_input(f"{name} is not text")
     return value.encode(errors="replace").decode()  # JSON can carry half of an emoji
+
+
+def path_field(payload: Payload, name: str) -> str:
+    if "\0" in (path := text_field(payload, name)):
+        raise bad_input(f"{name} holds a NUL, as no path can")
+    return path
 
 
 def object_field(payload: Payload, name: str) -> Payload:

@@ -14,6 +14,7 @@ from ome.hosts.base import (
     bad_input,
     number_in,
     output_text,
+    path_field,
     seconds_in,
     text_field,
     tool_arguments,
@@ -77,7 +78,7 @@ class Cursor(Host):
         session = text_field(payload, "conversation_id") or text_field(payload, "session_id")
         conversation = Conversation(session or f"process-{os.getppid()}")
         root = _workspace(payload)
-        folder, kind = text_field(payload, "cwd") or root, self.events[name]
+        folder, kind = path_field(payload, "cwd") or root, self.events[name]
         # Cursor's transcripts are of no kind that `learn` reads, so none is passed on.
         event = Event(kind, name, conversation, folder, root, self.name, "")
         event = event._replace(holds=name in _WITHOUT_CONTEXT, releases=kind == "result")
@@ -101,7 +102,7 @@ class Cursor(Host):
 
 def _workspace(payload: Payload) -> str:
     """User hooks run in ~/.cursor, so the working folder says nothing."""
-    roots, folder = payload.get("workspace_roots") or [], text_field(payload, "cwd")
+    roots, folder = payload.get("workspace_roots") or [], path_field(payload, "cwd")
     if not (isinstance(roots, list) and all(isinstance(root, str) for root in roots)):
         raise bad_input("workspace_roots is not a list of paths")
     around = [root for root in roots if os.path.join(folder, "").startswith(os.path.join(root, ""))]
@@ -133,7 +134,7 @@ def _with_call(event: Event, payload: Payload) -> Event | None:
         return event if event.kind == "result" else None
     arguments = tool_arguments(payload, event.kind)
     if tool == "Shell":
-        folder = os.path.join(event.folder, text_field(arguments, "working_directory"))
+        folder = os.path.join(event.folder, path_field(arguments, "working_directory"))
         script = text_field(arguments, "command")
         return event._replace(script=script, folder=os.path.normpath(folder))
     path = text_field(arguments, "file_path") or text_field(arguments, "path")

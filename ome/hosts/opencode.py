@@ -13,6 +13,7 @@ from ome.hosts.base import (
     number_in,
     object_field,
     output_text,
+    path_field,
     seconds_in,
     text_field,
 )
@@ -72,7 +73,7 @@ class OpenCode(Host):
         about = object_field(given, "info") if "info" in given else payload
         parent = text_field(about, "parentID")
         session = Conversation(text_field(given, "sessionID", required=True))
-        folder = text_field(payload, "directory") or text_field(about, "directory") or os.getcwd()
+        folder = path_field(payload, "directory") or path_field(about, "directory") or os.getcwd()
         event = Event(self.events[name], name, session, folder, folder, self.name, database())
         event = event._replace(parent=parent)
         if event.kind == "prompt":
@@ -128,7 +129,7 @@ def _result(given: Payload, output: Payload) -> Call:
 
 def _with_call(event: Event, tool: str, arguments: Payload) -> Event:
     if tool == "bash":
-        folder = os.path.normpath(os.path.join(event.folder, text_field(arguments, "workdir")))
+        folder = os.path.normpath(os.path.join(event.folder, path_field(arguments, "workdir")))
         return event._replace(script=text_field(arguments, "command"), folder=folder)
     if tool in ("patch", "apply_patch"):
         from ome.recall.commands import patched_files

@@ -1,8 +1,10 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ome.cards.typed import read_json_object, read_markdown
+from ome.cards.typed import read_fields, read_json_object, read_markdown
 from ome.errors import FormatError
 
 
@@ -63,3 +65,13 @@ def test_any_front_matter_gives_a_card_or_a_message(pieces):
         assert typed("".join(pieces)).rule == "The rule." or "---" in "".join(pieces)
     except FormatError as error:
         assert error.line >= 1
+
+
+def test_a_json_card_may_nest_as_deep_as_a_stored_one_and_no_deeper():
+    def nested(depth):
+        return read_fields([("rule", "Do."), ("later", json.loads("[" * depth + "]" * depth))])
+
+    assert nested(8).card.extra
+    for depth in (9, 600):
+        with pytest.raises(FormatError, match="more than 8 deep"):
+            nested(depth)

@@ -15,6 +15,7 @@ BAD_INPUT = {
     "no event": b"{}",
     "wrong type": b'{"hook_event_name": "UserPromptSubmit", "prompt": 7}',
     "no tool input": b'{"hook_event_name": "PreToolUse", "tool_name": "Bash"}',
+    "NUL in a path": b'{"hook_event_name": "SessionStart", "cwd": "/a\\u0000"}',
 }
 
 
