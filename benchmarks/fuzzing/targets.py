@@ -109,8 +109,7 @@ def statement(data, _folder):
 def signature(data, _folder):
     with contextlib.suppress(FormatError):
         assert sshsig.verify(STATEMENTS[0], data) == ME
-        # Base64 has spare bits in its last letter, which name the same signature.
-        assert b"".join(data.split())[:-32] == b"".join(SIGNATURE.split())[:-32]
+        assert b"".join(data.split()) == b"".join(SIGNATURE.split())
 
 
 def shell_command(data, folder):

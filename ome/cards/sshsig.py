@@ -36,10 +36,11 @@ def verify(message: bytes, armoured: bytes) -> str:
     try:
         if len(text) > MAX_SIGNATURE_BYTES or not (text.startswith(_BEGIN) and text.endswith(_END)):
             raise ValueError("it is not an SSH signature")
-        blob = base64.b64decode(b"".join(text[len(_BEGIN) : -len(_END)].split()), validate=True)
+        encoded = b"".join(text[len(_BEGIN) : -len(_END)].split())
+        blob = base64.b64decode(encoded, validate=True)
         # Only one shape is accepted, so cut out its two variable parts and rebuild the rest.
         key, signature = blob[_KEY_AT : _KEY_AT + _KEY_BYTES], blob[-_SIGNATURE_BYTES:]
-        if blob != _envelope(key, signature):
+        if encoded != base64.b64encode(_envelope(key, signature)):
             raise ValueError(f"it is not Ed25519 over SHA-512 for {NAMESPACE.decode()}")
         VerifyKey(key).verify(_signed_bytes(message), signature)
     except (ValueError, CryptoError) as error:
