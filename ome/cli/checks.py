@@ -9,6 +9,7 @@ from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
+from ome.cards.files import MISSING, Problem
 from ome.cli.sync_checks import check_sync, check_team
 from ome.cli.terminal import Terminal, counted, opened
 from ome.errors import OmeError
@@ -30,6 +31,7 @@ from ome.memory.verifying import verify_library
 from ome.privacy.inert import one_line
 from ome.recall.download import download_model, is_intact
 from ome.recall.model import find_model, model_folder
+from ome.team.indexer import empty_indexes
 
 UNSOUND_CURE = "such files are never recalled; undo the commit that changed them, with git"
 
@@ -68,6 +70,12 @@ def run_checks(home: Home, repair: bool, call_model: bool) -> list[Check]:
     return checks
 
 
+def library_cure(home: Home, problem: Problem) -> str:
+    if problem.message == MISSING and os.path.exists(home.link):
+        return "run `ome sync` on a machine that has the card, then on this one"
+    return UNSOUND_CURE
+
+
 def _healed(
     home: Home, probe: Callable[[Home, bool], Findings], repair: bool
 ) -> list[tuple[Level, str]]:
@@ -103,16 +111,17 @@ def _library(home: Home, _repair: bool) -> Findings:
     with Terminal().progress("Verifying"):
         audit = verify_library(home)
     for problem in audit.problems[:10]:
-        yield "fault", f"{problem}; {UNSOUND_CURE}"
+        yield "fault", f"{problem}; {library_cure(home, problem)}"
     if not audit.problems:
         yield "ok", f"{counted(audit.cards, 'card')}, every hash and signature sound"
 
 
-def _index(_home: Home, repair: bool) -> Findings:
+def _index(home: Home, repair: bool) -> Findings:
     with opened() as memory:
         memory.index.check()
         if repair:
             memory.refresh(afresh=True)
+            empty_indexes(home)  # all, as the home does not record where their folders are
         counts = count_by_status(memory)
     if untrusted := counts.get("untrusted"):
         cure = "read them with `ome list --status untrusted`, then approve or reject them"

@@ -7,7 +7,7 @@ import typer
 
 from ome import __version__
 from ome.cards.sshsig import fingerprint, public_key_line
-from ome.cli.checks import UNSOUND_CURE, run_checks
+from ome.cli.checks import UNSOUND_CURE, library_cure, run_checks
 from ome.cli.observe import observing_fact
 from ome.cli.remote import link_json, link_line
 from ome.cli.terminal import Json, Terminal, counted, emit, fail_with, opened
@@ -21,7 +21,7 @@ from ome.library.keys import machine_key
 from ome.library.link import load_link
 from ome.memory.inbox import waiting
 from ome.memory.listing import count_by_status
-from ome.memory.trusting import WAITING, known_keys
+from ome.memory.trusting import waiting_keys
 from ome.memory.verifying import verify_library
 from ome.recall.model import find_model
 from ome.recall.scope import why_not_here
@@ -51,7 +51,7 @@ def status(as_json: Json = False) -> None:
         pools, inbox = [pool.source for pool in memory.pools], len(waiting(memory))
         work = insights(History(journal, place.projects))
         link, team = load_link(home), memory.team()
-        keys = [key.fingerprint for key in known_keys(memory) if key.state == WAITING]
+        keys = [key.fingerprint for key in waiting_keys(memory)]
         shared = team and {
             "active": len(team.entries("status = 'active'")),
             "waiting": len(team.waiting()),
@@ -146,7 +146,9 @@ def verify(
         f"Sound: {counted(cards, 'card')}, {counted(statements, 'statement')}.",
     ]
     if problems:
-        message = f"{counted(len(problems), 'file')} failed; {UNSOUND_CURE}"
+        cures = [library_cure(Home.locate(), each) for each in problems if folder is None]
+        cure = "; ".join(dict.fromkeys(cures)) or UNSOUND_CURE
+        message = f"{counted(len(problems), 'file')} failed; {cure}"
         fail_with(as_json, document, lines, OmeError("unsound", message))
     emit(as_json, document, lines)
 

@@ -1,7 +1,7 @@
 """SQLite, as the index and the journal use it."""
 
+import _sqlite3 as sqlite3  # the package adds only date adapters, and a twentieth to every hook
 import os
-import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -35,7 +35,7 @@ class DamagedError(DatabaseError):
 
 
 class Database:
-    def __init__(self, path: str, steps: Mapping[int, str], patience: float = 10) -> None:
+    def __init__(self, path: str, steps: Mapping[int, str], patience: float) -> None:
         """`steps` has the SQL that leads to each version. Any other version counts as damage."""
         self.path = path
         self._unwritable: DatabaseError | None = None

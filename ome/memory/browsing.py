@@ -1,4 +1,4 @@
-"""Listing cards, and explaining their history and their recall."""
+"""Explaining a card's history and its recall."""
 
 from typing import NamedTuple
 
@@ -7,8 +7,8 @@ from ome.cards.thread import Thread
 from ome.memory.core import Memory
 from ome.memory.feedback import Feedback
 from ome.memory.recalling import Question
-from ome.memory.team_review import team_index
-from ome.memory.teamed import is_equivalent
+from ome.memory.team_review import index_holding
+from ome.memory.teamed import gives_way
 from ome.recall.entering import statements
 from ome.recall.index import Entry
 from ome.recall.indexer import indexed_trust
@@ -34,7 +34,7 @@ class Explanation(NamedTuple):
 
 def history(memory: Memory, entry: Entry) -> list[Step]:
     """Every statement of every thread that holds the card, oldest first."""
-    index = team_index(memory) if entry.is_team else memory.index
+    index = index_holding(memory, entry)
     trust = indexed_trust(memory.index)
     threads = index.rows(
         "SELECT thread FROM statements WHERE card = ? AND thread != ''"
@@ -60,11 +60,8 @@ def explain(memory: Memory, text: str) -> list[Explanation]:
     ]
     features = {each.entry.id: each.features for each in question.scored + question.from_pools}
     others = index.by_numbers(index.matching(prompt.terms, _EXPLAINED))
-    others += index.entries(f"number IN (SELECT number FROM cards WHERE latest LIMIT {_EXPLAINED})")
-    if team := memory.team():
-        others += team.entries(
-            f"number IN (SELECT number FROM cards WHERE latest LIMIT {_EXPLAINED})"
-        )
+    some = f"number IN (SELECT number FROM cards WHERE latest LIMIT {_EXPLAINED})"
+    others += [entry for each in reversed(memory.indexes()) for entry in each.entries(some)]
     winners = [each.entry for each in question.scored if each.entry.is_team]
     for entry in {
         e.id: e for e in others if e.id not in features and e.status != "erased"
@@ -72,7 +69,7 @@ def explain(memory: Memory, text: str) -> list[Explanation]:
         reason = _why_not_recallable(entry) or why_not_here(entry.card, question.place)
         if not reason and Feedback(memory, [entry]).is_wrong(entry, prompt.terms):
             reason = "you gave it the feedback `wrong` here"
-        if not reason and entry.is_own and any(is_equivalent(entry, each) for each in winners):
+        if not reason and entry.is_own and any(gives_way(entry, each) for each in winners):
             reason = "the team's card stands in for it"
         verdicts.append(Verdict(entry, 0.0, False, reason or "it is not close to the prompt"))
     return [

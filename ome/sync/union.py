@@ -3,12 +3,13 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from ome.cards.files import FOLDERS, Problem, card_path, id_in, verify_files
+from ome.cards.files import FOLDERS, Problem, card_path, id_in, item_of, verify_files
 from ome.cards.statement import LIBRARY, Statement
 from ome.errors import FormatError
 from ome.library.store import open_store
 from ome.memory.change import changing
 from ome.memory.core import Memory
+from ome.memory.erasing import countersign
 from ome.pool.history import History, Node
 from ome.recall.indexer import indexed_erasures
 
@@ -32,6 +33,7 @@ def merge(memory: Memory, history: History, theirs: Mapping[str, Node]) -> Diffe
                 erased = indexed_erasures(memory.index, arriving)
                 unwanted = (ours.keys() - _unsound(memory)) | set(map(card_path, erased))
                 change.files |= {p: sound[p] for p in unlike if p in sound and p not in unwanted}
+            countersign(memory)  # now, so that the same push carries it
             ours = store.blob_ids()
             withheld = _unsound(memory) | set(map(card_path, erased | _said_to_be_erased(memory)))
         # Two signatures can differ and both be sound, so only an unsound file is ever replaced.
@@ -49,7 +51,7 @@ def _verified(
 ) -> tuple[dict[str, bytes], list[Statement], list[Problem]]:
     """One card or statement at a time, so that unsound files never add up in memory."""
     sound, arriving, skipped = dict[str, bytes](), list[Statement](), list[Problem]()
-    items = sorted({_item(path) for path in paths})
+    items = sorted({item_of(path) for path in paths})
     with memory.observer.progress("Verifying", len(items)) as advance:
         for item in items:
             advance(1)
@@ -68,7 +70,7 @@ def _verified(
 
 def _unsound(memory: Memory) -> set[str]:
     rows = memory.index.rows("SELECT path FROM problems")
-    return {each for (path,) in rows for each in _files_of(_item(path))}
+    return {each for (path,) in rows for each in _files_of(item_of(path))}
 
 
 def _said_to_be_erased(memory: Memory) -> set[str]:
@@ -78,10 +80,6 @@ def _said_to_be_erased(memory: Memory) -> set[str]:
     return {
         entry.id for entry in memory.index.entries(f"id IN ({cards}) AND +status = 'untrusted'")
     }
-
-
-def _item(path: str) -> str:
-    return path.removesuffix(".sig") if id_in(path) else path
 
 
 def _files_of(item: str) -> list[str]:

@@ -17,11 +17,13 @@ from ome.cards.status import (
     is_team_rejection,
     team_states,
 )
+from ome.cards.thread import Thread
 from ome.cards.trust import compute_trust
 from ome.library.database import DamagedError, remove_database
 from ome.library.home import Home
 from ome.privacy.inert import one_line
 from ome.recall.entering import (
+    drop_all_but,
     drop_cards,
     insert_cards,
     insert_statements,
@@ -30,7 +32,7 @@ from ome.recall.entering import (
     shred_dropped,
     statements,
 )
-from ome.recall.index import AMONG, Index, listed
+from ome.recall.index import Index, listed
 from ome.team.folder import read_folder
 from ome.team.index import DECISIONS, GLANCE, THOROUGH, TeamIndex
 from ome.team.walking import stamp
@@ -73,6 +75,11 @@ def standing_rejections(said: Sequence[Statement], projects: Sequence[str]) -> l
     return [s for s in rejections if s.fields["project"] in projects and s.id not in taken_back]
 
 
+def folder_statements(index: TeamIndex) -> list[Statement]:
+    """What was said under an id that the project had before counts under its present one."""
+    return [each._replace(store=index.projects[0]) for each in statements(index)]
+
+
 def statements_seen(home: Home, where: str, *values: object) -> list[Statement]:
     """In any team folder, as this machine last saw it."""
     return [each for index in _every_index(home) for each in statements(index, where, *values)]
@@ -101,11 +108,12 @@ def _every_index(home: Home) -> Iterator[Index]:
 def _enter(index: TeamIndex, found: Verified) -> None:
     # Cards that stay keep their vectors, unless their scope has to change.
     staying = found.cards if index.fact("projects") == listed(index.projects) else ()
-    drop_cards(index, index.entries(f"id NOT {AMONG}", listed(staying)))
-    for table in ("statements", "newer_cards", "problems"):
-        index.rows(f"DELETE FROM {table}")
+    drop_all_but(index, staying)
     reasons = {each.id: why_void(each, index.projects) for each in found.statements}
-    insert_statements(index, (each for each in found.statements if not reasons[each.id]))
+    insert_statements(index, sound := [each for each in found.statements if not reasons[each.id]])
+    # One that was made for an earlier id needs no cure once the card is shared again.
+    cured = Thread(each for each in found.statements if each.store not in index.projects)
+    reasons |= dict.fromkeys(cured.before(sound), "")
     void = [Problem(statement_path(name), 1, why) for name, why in reasons.items() if why]
     note_problems(index, found.problems + void)
     index.run_many("INSERT INTO newer_cards VALUES (?)", zip(found.newer_cards))
@@ -121,9 +129,7 @@ def _within(card: Card, project: str) -> Card:
 def _restate(index: TeamIndex, library: Index) -> None:
     projects, entries = index.projects, index.entries()
     newer = {card_id for (card_id,) in index.rows("SELECT id FROM newer_cards")}
-    # What was said under an id that the project had before counts under its present one.
-    project = projects[0]
-    folder = [each._replace(store=project) for each in statements(index)]
+    project, folder = projects[0], folder_statements(index)
     decided = statements(library, DECISIONS, index.ids())
     trust = compute_trust(decided, library.fact("me") or "")
     trust = replace(trust, teams=frozenset((k, project) for k, p in trust.teams if p in projects))
@@ -148,6 +154,14 @@ def _restate(index: TeamIndex, library: Index) -> None:
         rows.append((state.status, state.thread, *flags, entry.number))
     columns = "status = ?, thread = ?, latest = ?, conflict = ?, signers = ?"
     index.run_many(f"UPDATE cards SET {columns} WHERE number = ?", rows)
+    # A card that gave way to a revision in use needs no notice: that revision waits in review.
+    revised = {state.thread for state in committed.values() if state.status == "active"}
+    retired = [
+        card
+        for card, state in committed.items()
+        if state.status == "archived" and (state.latest or state.thread not in revised)
+    ]
+    index.set_fact("retired", listed(retired))
     in_use = set(heads.values())
     set_recallable(index, entries, lambda entry: entry.id in in_use)
     note_problems(index, missing_cards(committed, committed.keys() - {e.id for e in entries}))
