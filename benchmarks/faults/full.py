@@ -54,7 +54,8 @@ def fill_under_commands(user, spare, is_mounted):
         with filled(user, spare << 10, is_mounted):
             kept |= keys if attempt(user, *command) else set()
     with filled(user, spare << 10, is_mounted):
-        user.expect_no_wrong_denial()  # the index may now be behind the library, and then unused
+        user.expect_no_wrong_denial()
+        user.tally.expect(user.denies(BLOCKED), "a block holds with the index behind")
     user.expect_working_order(kept)
     user.ok("sync")
 

@@ -30,6 +30,7 @@ def at_prompt(memory: Memory, event: Event, loan: "Loan | None") -> Reply:
         raise
     except DatabaseError as fault:
         memory.observer.warn(fault)
+        reply = Reply(question.answer((), advice.context).text())  # twice is better than never
     try:
         learned = _learn_from(question, event)
     except OmeError as fault:

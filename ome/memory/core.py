@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from ome.errors import BusyError, ModelError, OmeError
 from ome.library.checkouts import TEAM_FOLDER, find_checkout, last_sighting
-from ome.library.database import DamagedError, DatabaseError
+from ome.library.database import DamagedError, DatabaseError, UnwritableError
 from ome.library.disk import read_bytes
 from ome.library.home import Home
 from ome.library.journal import Journal
@@ -207,4 +207,8 @@ def open_memory(home: Home, folder: str, observer: Observer | None = None) -> It
             if not memory.index.fact("stamp"):  # there is no old one, so waiting is all we can do
                 memory.patience = LONGEST_WAIT
                 memory.refresh()
+        except UnwritableError as fault:
+            if not (memory.observer.hurried and memory.index.fact("stamp")):
+                raise
+            memory.observer.warn(fault)  # an index that is a little behind still guards
         yield memory

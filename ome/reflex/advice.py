@@ -1,6 +1,5 @@
 """What this project's past says about a new task."""
 
-import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -88,7 +87,7 @@ def advise(history: History, description: str, cap: Budget) -> Advice:
 def regret(history: History, task: Task) -> float | None:
     """How much better another route promised to do. None without evidence or an outcome."""
     trial = experience_of(history, task).trial()
-    routes = json.loads(task.advice or "{}").get("routes", [])
+    routes = history.advice_for(task).get("routes", [])
     others = [r["utility"] for r in routes if trial and r["tasks"] and r["strategy"] != trial[0]]
     if not (trial and others):
         return None

@@ -1,6 +1,5 @@
 """What `why`, `trace` and `status` tell, for the command line and MCP alike."""
 
-import json
 from collections import Counter
 from typing import Any
 
@@ -30,7 +29,7 @@ def decision(history: History, task: Task) -> dict[str, Any]:
     """The advice as it stood when the task began."""
     if not task.advice:
         return {"task": task_json(history, task), "injected": False}
-    advice = json.loads(task.advice)
+    advice = history.advice_for(task)
     similar = history.tasks(f"number {AMONG}", listed(advice["similar"]))
     advice["similar"] = [task_json(history, each) for each in similar]
     return {"task": task_json(history, task), **advice}

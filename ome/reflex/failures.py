@@ -163,7 +163,9 @@ def _steady(line: str) -> str:
             unit = "".join(tokens[at + 1 : at + 2]).strip(".,)").lower()
             is_count = len(name) <= 3 and tokens[at - 1].lower() not in _POSITIONS
             kept.append(name if (is_count and unit not in _UNITS) or unit == "bytes" else "")
-        elif name.endswith("%") or (name.replace("_", "").isalnum() and name[0].isalpha() and len(name) <= 6):
+        elif name.endswith("%") or (
+            name.replace("_", "").isalnum() and name[0].isalpha() and len(name) <= 6
+        ):
             kept.append(name)
         else:
             kept += [part for part in parts(name) if part.isalpha()]

@@ -1,6 +1,5 @@
 """The experience graph: tasks, and the calls, files, errors, fixes and routes that link them."""
 
-import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -28,7 +27,7 @@ def relations_of(history: History, task: Task, latest: int = -1) -> Iterator[Rel
     strategy = experience_of(history, task).strategy
     yield Relation(node, "used", Node(f"route:{strategy}", strategy))
     yield Relation(node, "caused", Node(f"outcome:{task.number}", task.outcome))
-    advice = json.loads(task.advice or "{}")
+    advice = history.advice_for(task)
     if advice.get("score"):
         yield Relation(Node(f"route:{advice['route']}", advice["route"]), "recommended_for", node)
     for number in advice.get("similar", []):

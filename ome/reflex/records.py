@@ -1,5 +1,6 @@
 """What the journal keeps of observed work. Tool hooks import this."""
 
+import json
 import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -109,6 +110,10 @@ class History:
         followed = "SELECT task FROM steps WHERE event = ?"
         where = f"session = ? AND (turn = ? OR number IN ({followed}))"
         return self.task(where, session, turn, digest(session + turn)) if turn else None
+
+    def advice_for(self, task: Task) -> dict[str, Any]:
+        with self.journal.decoding():
+            return dict(json.loads(task.advice or "{}"))
 
     def task_terms(self) -> list[tuple[int, str]]:
         sql = f"SELECT number, terms FROM tasks WHERE +project {AMONG} AND calls + (outcome != ?)"

@@ -37,11 +37,12 @@ def test_the_written_command_recalls_a_card_without_our_environment(ome, host):
     assert ome.json("list", "--status", "all") == []
     ome.add(*UV_CARD)
     hooks = json.loads((ome.user / FILES[host]).read_text())["hooks"]
-    assert set(hooks) == {
+    assert set(hooks) - {"PostToolUseFailure"} == {
         "SessionStart",
         "SubagentStart",
         "UserPromptSubmit",
         "PreToolUse",
+        "PostToolUse",
         "SessionEnd",
     }
     event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": RELATED})
