@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from ome.cli.terminal import Json, Yes, ask, counted, emit, note, opened, require_consent
+from ome.hosts.wiring import blind_hosts
 from ome.reflex import consent, lifecycle
 from ome.reflex.explaining import insights, task_json
 from ome.reflex.progress import LOOPS
@@ -34,6 +35,8 @@ def observe(
             forgotten = consent.forget(history, one)
         elif action:
             consent.set_observed(history, action == "on")
+        for host in blind_hosts(memory.home, memory.place.root or None) if action == "on" else ():
+            note(f"warning: {host.title} does not send tool results yet; run `ome init` again")
         work, days = insights(history), memory.settings["observe.days"]
     lines = {
         "on": [f"Observing this project. {consent.WHAT_IS_KEPT}", "`ome trace` shows each task."],

@@ -9,10 +9,9 @@ from ome.hosts.event import Call, Event, Reply
 from ome.library.database import DamagedError
 from ome.memory.core import Memory
 from ome.recall.block import note_block
-from ome.reflex.failures import Failure
-from ome.reflex.steps import Reduction
 
 if TYPE_CHECKING:
+    from ome.reflex.failures import Failure
     from ome.reflex.watching import Reaction
 
 _TOLD = {"loop": "a loop", "repeat": "a loop", "fix": "a known fix"}
@@ -22,6 +21,8 @@ def after_tool(memory: Memory, event: Event, call: Call) -> Reply:
     history = observed_history(memory)
     if not (history or call.exit_code != 0):
         return Reply()
+    from ome.reflex.steps import Reduction
+
     reduction = Reduction(event, call, memory.place)
     if not history:
         return _recall(memory, event, reduction.failure, False, "")
@@ -45,7 +46,7 @@ def after_tool(memory: Memory, event: Event, call: Call) -> Reply:
 
 
 def _recall(
-    memory: Memory, event: Event, failure: Failure | None, only_binding: bool, beside: str
+    memory: Memory, event: Event, failure: "Failure | None", only_binding: bool, beside: str
 ) -> Reply:
     if not (failure and failure.signature and memory.index.recallable_count()):
         return Reply()

@@ -9,6 +9,7 @@ from ome.errors import OmeError
 from ome.hosts import installer
 from ome.hosts.base import Host, home_named_in
 from ome.hosts.proof import prove
+from ome.hosts.registry import HOSTS
 from ome.hosts.settings_file import HookHolder, ServerHolder
 from ome.library.config import load_settings
 from ome.library.home import Home
@@ -82,6 +83,17 @@ def _servers(host: Host, home: Home, project_root: str | None) -> Findings:
             yield "ok", f"the MCP server is registered in {path}"
     if not registered:
         yield "warning", f"{host.title} lacks OME's MCP server; {_cure(host, True)}"
+
+
+def blind_hosts(home: Home, project_root: str | None) -> list[Host]:
+    """Those that are connected, but send no tool results."""
+
+    def is_blind(host: Host) -> bool:
+        files = installer.open_all(host, home, project_root)[0]
+        hooks = [hook for file in files if isinstance(file, HookHolder) for hook in file.ours()]
+        return bool(hooks) and all(host.events.get(hook.event) != "result" for hook in hooks)
+
+    return list(filter(is_blind, HOSTS.values()))
 
 
 def _observes_any(home: Home) -> bool:

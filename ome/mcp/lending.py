@@ -13,7 +13,7 @@ from ome.errors import OmeError
 from ome.library.home import Home
 from ome.library.observer import Observer
 from ome.mcp.access import ONE_AT_A_TIME
-from ome.memory.borrowing import READY, build_name, connect, lenders, receive_all
+from ome.memory.borrowing import READY, build_name, connect, family, lenders, receive_all
 from ome.memory.core import Memory
 from ome.memory.recalling import Question
 from ome.recall.scope import Place
@@ -33,7 +33,7 @@ def lending(home: Home) -> Iterator[None]:
     name = f"{build_name()}{time.time_ns():x}"
     try:
         listener = _listen(home, name)
-    except (OSError, AttributeError) as error:  # Python has no such sockets on Windows
+    except OSError as error:
         print(f"hooks will load the model themselves: {error}", file=sys.stderr)
         yield
         return
@@ -46,7 +46,7 @@ def lending(home: Home) -> Iterator[None]:
 
 
 def _listen(home: Home, name: str) -> socket.socket:
-    listener = socket.socket(socket.AF_UNIX)
+    listener = socket.socket(family())
     home.create()
     os.makedirs(home.sockets, exist_ok=True)
     os.chmod(home.sockets, 0o700)

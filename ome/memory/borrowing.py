@@ -6,6 +6,7 @@ The server only computes; the hook decides and records. So a late answer loses n
 import _socket  # `socket` wraps it in enums, which take a fifth of a Python start to build
 import json
 import os
+import sys
 from contextlib import chdir, closing, suppress
 from typing import Any
 
@@ -30,8 +31,14 @@ def lenders(home: Home) -> list[str]:
     return sorted(name for name in names if name.startswith(build_name()))
 
 
+def family() -> int:
+    if sys.platform == "win32":
+        raise OSError("Python has no local sockets on Windows")
+    return _socket.AF_UNIX
+
+
 def connect(home: Home, name: str) -> _socket.socket:
-    link = _socket.socket(_socket.AF_UNIX)
+    link = _socket.socket(family())
     try:
         link.settimeout(_READY_SECONDS)
         with chdir(home.sockets):  # a socket's whole path may be only about 100 bytes long

@@ -108,5 +108,14 @@ def test_an_ordinary_hook_imports_nothing_heavy(ome):
         event = json.dumps({"hook_event_name": name, "tool_input": {"command": "pip"}, **common})
         done = ome.run("hook", "claude", stdin=event.encode(), env={"PYTHONPROFILEIMPORTTIME": "1"})
         imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
-        assert "use-uv" in done.stdout and "sqlite3" in imported
-        assert not imported & {"dulwich", "yaml", "nacl", "typer", "numpy", "filelock", "socket"}
+        assert "use-uv" in done.stdout and "_sqlite3" in imported
+        assert not imported & {
+            "dulwich",
+            "yaml",
+            "nacl",
+            "typer",
+            "numpy",
+            "filelock",
+            "socket",
+            "tomllib",
+        }

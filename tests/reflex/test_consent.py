@@ -1,3 +1,4 @@
+import json
 import sqlite3
 from contextlib import closing
 
@@ -31,6 +32,16 @@ def test_init_asks_about_this_project(ome):
     ome.on_terminal("init", "--host", "claude", "--no-model", answers=["y", "n", "y"])
     assert ome.json("observe")["observed"]
     assert not ome.json("init", "--no-hosts", "--no-observe")["observed"]
+
+
+def test_an_install_without_result_hooks_works_until_observing_needs_them(ome):
+    ome.repo()
+    ome.run("init", "--host", "claude", "--no-model", "--yes")
+    settings = json.loads((path := ome.user / ".claude/settings.json").read_text())
+    del settings["hooks"]["PostToolUse"], settings["hooks"]["PostToolUseFailure"]
+    path.write_text(json.dumps(settings))
+    assert ome.json("doctor")["ok"] and "ome init" in ome.run("observe", "on").stderr
+    assert "PostToolUse" in ome.run("doctor", code=1).stdout
 
 
 def test_no_secret_content_output_or_outside_path_is_in_any_file(ome, agent):
