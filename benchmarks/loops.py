@@ -1,6 +1,6 @@
 """Play model-labelled traces through the hook, as Claude Code's events.
 
-uv run python -m benchmarks.loops [development|held-out] [--misses]
+uv run python -m benchmarks.loops [development|held-out|strict] [--misses]
 """
 
 import json
@@ -71,13 +71,14 @@ class Player:
         return reply
 
 
-def judge(name, scratch, count=None):
+def judge(name, scratch):
     """Each trace in a session of its own, with blind retries paused."""
     project, found = Path(scratch, "app"), {"loops": [], "healthy": []}
     subprocess.run(["git", "init", "-q", project], check=True)
     player = Player(Path(scratch, "home"), project)
     save_setting(player.home, "observe.pause_retries", True)
-    for line in (TRACES / f"{name}.jsonl").read_text("utf-8").splitlines()[:count]:
+    save_setting(player.home, "observe.strict", name == "strict")
+    for line in (TRACES / f"{name}.jsonl").read_text("utf-8").splitlines():
         trace = json.loads(line.replace("/work/app", project.as_posix()))
         heard = player.play(trace["id"], {"user": trace["prompt"]}, *trace["steps"])[1:]
         noted = [at for at, (told, _) in enumerate(heard) if "Pivot:" in told or "Stop:" in told]
@@ -93,7 +94,11 @@ def judge(name, scratch, count=None):
 
 
 def main():
-    for name in [word for word in sys.argv[1:] if word[0] != "-"] or ["development", "held-out"]:
+    for name in [word for word in sys.argv[1:] if word[0] != "-"] or [
+        "development",
+        "held-out",
+        "strict",
+    ]:
         with tempfile.TemporaryDirectory() as scratch:
             found = judge(name, scratch)
         print(name, {kind: len(traces) for kind, traces in found.items()})

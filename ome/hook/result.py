@@ -26,10 +26,11 @@ def after_tool(memory: Memory, event: Event, call: Call) -> Reply:
     reduction = Reduction(event, call, memory.place)
     if not history:
         return _recall(memory, event, reduction.failure, False, "")
+    from ome.reflex.progress import Policy
     from ome.reflex.watching import watch
 
-    cap = user_budget(memory)
-    reaction = watch(history, event.task_session, call.turn, event.key, reduction.step, cap)
+    policy = Policy(user_budget(memory), memory.settings["observe.strict"])
+    reaction = watch(history, event.task_session, call.turn, event.key, reduction.step, policy)
     if not reaction:
         return Reply()
     is_control = reaction.task.is_control

@@ -13,7 +13,7 @@ from ome.privacy.inert import one_line
 from ome.reflex import advice, consent, explaining, lifecycle
 from ome.reflex.budget import UNLIMITED, Budget
 from ome.reflex.experience import similar_tasks
-from ome.reflex.progress import CONTINUE
+from ome.reflex.progress import CONTINUE, Policy
 from ome.reflex.records import History
 from ome.reflex.tasks import describe
 from ome.reflex.watching import WINDOW, standing
@@ -74,7 +74,8 @@ def progress(
         report = {"task": explaining.task_json(history, task)}
         if task.is_control:
             return report | _WITHHELD
-        notes = standing(history, task, history.steps(task, WINDOW), cap)
+        policy = Policy(cap, memory.settings["observe.strict"])
+        notes = standing(history, task, history.steps(task, WINDOW), policy)
         verdict, text = notes[0][2:] if notes else (CONTINUE, "Nothing is amiss.")
         return {**report, "verdict": verdict, "note": text}
 

@@ -7,7 +7,7 @@ from ome.reflex.masking import digest, masked, parts
 
 PASSING, LASTING, MISSING = "passing", "lasting", "missing"
 _EDGE = 6000  # characters read from each end
-_PASSING_PORTS = 32768  # from here on the system picks them
+_FREE_PORTS = 32768  # from here on the system picks them
 _CAUSES = (
     *("cannot ", "can't ", "could not", "couldn't", "unable to", "not found", "no such", "denied"),
     *("refused", "undefined", "unknown ", "invalid", "missing", "expected", "assert", "timed out"),
@@ -22,15 +22,8 @@ _NATURES = {
     PASSING: (
         *("refused", "timed out", "timeout", "reset by peer", "econnreset", "rate limit"),
         *("too many requests", "unavailable", "temporar", "try again", "not ready", "no response"),
-        *(
-            "bad gateway",
-            "failed to connect",
-            "starting up",
-            "offline",
-            "closed",
-            "throttl",
-            "eai_again",
-        ),
+        *("bad gateway", "failed to connect", "starting up", "offline", "closed"),
+        *("throttl", "eai_again"),
     ),
     LASTING: (
         *("denied", "unauthorized", "forbidden", "authenticat", "invalid", "syntax", "usage:"),
@@ -150,12 +143,7 @@ def _steady(line: str) -> str:
         name = token.strip(".,;:()[]'\"")
         name = name if name.startswith("@") else name.rpartition("/")[2]
         port = name.rpartition(":")[2]
-        if (
-            is_connecting
-            and port.isdecimal()
-            and len(port) in (4, 5)
-            and int(port) < _PASSING_PORTS
-        ):
+        if is_connecting and len(port) in (4, 5) and port.isdecimal() and int(port) < _FREE_PORTS:
             kept.append(port)  # it tells which service is down
         elif not any(map(str.isdigit, name)):
             kept.append("" if "/tmp" in token else name)

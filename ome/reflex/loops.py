@@ -11,13 +11,8 @@ from ome.reflex.records import CHECKS, LOOKS, MESSAGE, Step
 
 _BLIND_RETRIES, _REPEATS = 3, 4
 _REACH = 12  # steps; a repeat after more than these is no longer the same attempt
-OTHER_CODE = (
-    "git bisect",
-    "git checkout",
-    "git switch",
-    "git stash",
-    "git restore",
-)  # to compare, not to fix
+# These bring in other code to compare with, and fix nothing.
+OTHER_CODE = ("git bisect", "git checkout", "git switch", "git stash", "git restore")
 
 
 class Loop(NamedTuple):
@@ -27,11 +22,12 @@ class Loop(NamedTuple):
     blind_retries: int = 0  # of this very call, with nothing changed and no sign that it may pass
 
 
-def find_loop(steps: Sequence[Step], task_kind: str) -> Loop | None:
+def find_loop(steps: Sequence[Step], is_strict: bool = False) -> Loop | None:
+    """`is_strict` also counts different changes that all leave a failure as it was."""
     if not steps or steps[-1].passed is None:
         return None
     if steps[-1].failed:
-        return _same_failure(steps, task_kind) or _two_failures_in_turn(steps)
+        return _same_failure(steps, is_strict) or _two_failures_in_turn(steps)
     return _undone_edit(steps) if steps[-1].category == "edit" else _same_look(steps)
 
 
@@ -43,26 +39,21 @@ def covers(later: Step, earlier: Step) -> bool:
     if not (later.programs and earlier.programs):
         return False
     if earlier.nature == MISSING:  # it never ran, so another program may stand in
-        return later.category == earlier.category and (
-            is_check or (is_alike and later.target != "")
-        )
+        is_same_work = is_check or (is_alike and later.target != "")
+        return later.category == earlier.category and is_same_work
     has_programs = set(earlier.programs.split()) <= set(later.programs.split())
     return has_programs and (is_alike or (is_check and not later.target))
 
 
-def _same_failure(steps: Sequence[Step], task_kind: str) -> Loop | None:
+def _same_failure(steps: Sequence[Step], is_strict: bool) -> Loop | None:
     last, places = steps[-1], _earlier_failures(steps)
     gaps = [steps[before + 1 : after + 1] for before, after in pairwise(places)]
     changes = [_changes(gap, steps[before]) for before, gap in zip(places, gaps, strict=False)]
     changed = [at for at, made in enumerate(changes) if made]
     blind = [steps[at] for at in (places[changed[-1] + 1 :] if changed else places)]
     if len(blind) == 1:
-        attempts = sum(any(step.category != MESSAGE for step in made) for made in changes)
-        # A refactoring means to change no result, and a service may still be coming up.
-        is_expected = task_kind == "refactor" or (last.waits and last.nature == PASSING)
-        is_futile = attempts >= _REPEATS - 1 and not is_expected
-        finding = f"{attempts} changes in a row have left this failure exactly as it was."
-        return Loop("loop", last.cause, finding) if is_futile else None
+        is_poll = last.waits and last.nature != LASTING  # it may outlast other work
+        return None if is_poll else _futile_changes(last, changes, is_strict)
     is_starting = any(step.goes_on for step in steps[max(0, places[0] - 2) :])
     if any(_is_polling(last, gap, is_starting) for gap in gaps[-_REPEATS + 1 :]):
         return None
@@ -70,15 +61,22 @@ def _same_failure(steps: Sequence[Step], task_kind: str) -> Loop | None:
     retries = [step for step in blind if step.fingerprint == last.fingerprint]
     if len(retries) >= _BLIND_RETRIES + may_pass:
         finding = f"This call has failed the same way {len(retries)} times, with nothing changed."
-        hopeless = (
-            0
-            if may_pass or any(step.sleeps for step in gaps[-1])
-            else sum(step.size == last.size for step in retries)
-        )
+        is_patient = may_pass or any(step.sleeps for step in gaps[-1])
+        hopeless = 0 if is_patient else sum(step.size == last.size for step in retries)
         return Loop("loop", last.cause, finding, hopeless)
     if len(blind if may_pass else places) >= _REPEATS:
         return Loop("loop", last.cause, f"The same error has come back {len(places)} times.")
     return None
+
+
+def _futile_changes(last: Step, changes: Sequence[list[Step]], is_strict: bool) -> Loop | None:
+    attempts = [{step.fingerprint for step in made if step.category != MESSAGE} for made in changes]
+    latest = list(filter(None, attempts))[1 - _REPEATS :]
+    if len(latest) < _REPEATS - 1 or not (is_strict or all(each == latest[0] for each in latest)):
+        return None
+    return Loop(
+        "loop", last.cause, f"{len(latest)} changes in a row have left this failure as it was."
+    )
 
 
 def _earlier_failures(steps: Sequence[Step]) -> list[int]:
@@ -118,9 +116,8 @@ def _is_polling(failure: Step, gap: Sequence[Step], is_starting: bool) -> bool:
     has_slept = any(step.sleeps for step in gap)
     if failure.category in CHECKS:
         return failure.nature == PASSING and (has_slept or is_starting)
-    return has_slept or (
-        failure.nature not in (LASTING, MISSING) and (failure.waits or is_starting)
-    )
+    may_come = failure.nature not in (LASTING, MISSING)
+    return has_slept or (may_come and (failure.waits or is_starting))
 
 
 def _changes(gap: Sequence[Step], before: Step) -> list[Step]:

@@ -26,6 +26,13 @@ _CONTINUES = {
 _STOP = "tell the user what you tried and what is in the way, and ask how to go on."
 
 
+class Policy(NamedTuple):
+    """What the user has asked for."""
+
+    cap: Budget
+    is_strict: bool
+
+
 class Note(NamedTuple):
     kind: str
     subject: str
@@ -33,13 +40,18 @@ class Note(NamedTuple):
     text: str
 
 
-def assess(task: Task, steps: Sequence[Step], budget: Budget, pivoted_at: int) -> list[Note]:
+def assess(task: Task, steps: Sequence[Step], policy: Policy, pivoted_at: int) -> list[Note]:
     """Everything that is amiss, the most pressing first. `pivoted_at` is a step's number."""
-    idle = _since_progress(steps)
+    idle, budget = _since_progress(steps), Budget.parse(task.limits).capped(policy.cap)
+    # A refactoring means to change no result.
+    loop = find_loop(steps, policy.is_strict and task.kind != "refactor")
+    findings = (
+        [(loop.kind, loop.subject, f"This looks like a loop. {loop.finding}")] if loop else []
+    )
     is_spent = bool(budget.exceeded_by(Budget.spent_by(task)))
     pivot_failed = any(step.number == pivoted_at for step in idle[:-1])
     notes = []
-    for kind, subject, finding in _findings(task, steps, idle, budget):
+    for kind, subject, finding in [*findings, *_findings(task, steps, idle, budget)]:
         is_stuck = kind in _PIVOTS
         if (is_stuck and (is_spent or pivot_failed)) or (is_spent and len(idle) >= _RECENT):
             verdict, advice = STOP, f"Stop: {_STOP}"
@@ -54,8 +66,6 @@ def assess(task: Task, steps: Sequence[Step], budget: Budget, pivoted_at: int) -
 def _findings(
     task: Task, steps: Sequence[Step], idle: Sequence[Step], budget: Budget
 ) -> Iterator[tuple[str, str, str]]:
-    if loop := find_loop(steps, task.kind):
-        yield loop.kind, loop.subject, f"This looks like a loop. {loop.finding}"
     if steps and steps[-1].waits:  # polling is never flagged
         return
     if task.kind not in ASKING_KINDS and _has_stalled(steps, idle):

@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-from ome.reflex.budget import Budget
 from ome.reflex.loops import find_loop
 from ome.reflex.outcomes import Fix, fixes_shown_by, known_fix, outcome_of
-from ome.reflex.progress import ASKING_KINDS, LOOPS, PIVOT, Note, assess
+from ome.reflex.progress import ASKING_KINDS, LOOPS, PIVOT, Note, Policy, assess
 from ome.reflex.records import CHECKS, MESSAGE, History, Step, Task
 
 WINDOW = 150  # the latest steps of a task, which bounds a hook's time
@@ -21,7 +20,7 @@ class Reaction(NamedTuple):
 
 
 def watch(
-    history: History, session: str, turn: str, event_key: str, step: Step, cap: Budget
+    history: History, session: str, turn: str, event_key: str, step: Step, policy: Policy
 ) -> Reaction | None:
     """None for an event that came twice. One that came late joins the task of its turn."""
     with history.journal.transaction():
@@ -34,7 +33,7 @@ def watch(
             task = _update_outcome(history, task, steps)
         proven = [fix for fix in fixes_shown_by(steps) if _save_fix(history, task, fix)]
         is_new = step.failed and all(step.cause != earlier.cause for earlier in steps[:-1])
-        notes = _new_note(history, task, steps, cap)
+        notes = _new_note(history, task, steps, policy)
         if is_new and (fix := known_fix(history, step.cause)):
             notes.append(Note("fix", step.cause, "", _fix_text(*fix)))
         for kind, subject, verdict, _ in notes:
@@ -43,14 +42,14 @@ def watch(
     return Reaction(task, notes, proven, is_new)
 
 
-def standing(history: History, task: Task, steps: list[Step], cap: Budget) -> list[Note]:
+def standing(history: History, task: Task, steps: list[Step], policy: Policy) -> list[Note]:
     pivots = [step for step, _, _, verdict in history.notes(task) if verdict == PIVOT]
-    return assess(task, steps, Budget.parse(task.limits).capped(cap), max(pivots, default=0))
+    return assess(task, steps, policy, max(pivots, default=0))
 
 
 def should_pause(history: History, task: Task) -> bool:
     """Once for a loop: the agent has had its note, and is about to retry blindly yet again."""
-    loop = find_loop(steps := history.steps(task, WINDOW), task.kind)
+    loop = find_loop(steps := history.steps(task, WINDOW))
     if task.is_control or not (loop and loop.blind_retries >= _PAUSE_AFTER):
         return False
     with history.journal.transaction():
@@ -75,7 +74,7 @@ def _save_fix(history: History, task: Task, fix: Fix) -> bool:
     return bool(is_new) and known_fix(history, fix.cause) == (fix.remedy, _DRAFT_AFTER)
 
 
-def _new_note(history: History, task: Task, steps: list[Step], cap: Budget) -> list[Note]:
+def _new_note(history: History, task: Task, steps: list[Step], policy: Policy) -> list[Note]:
     """Each trouble is told once. A loop may be told again after the user has spoken."""
     spoke = max((step.number for step in steps if step.category == MESSAGE), default=0)
     told = [note for note in history.notes(task) if note[1] not in LOOPS or note[0] > spoke]
@@ -85,7 +84,7 @@ def _new_note(history: History, task: Task, steps: list[Step], cap: Budget) -> l
     # A loop of several calls would otherwise be told once for each of them.
     looping |= {s.cause or s.fingerprint for s in steps if loops and s.number <= loops[-1][0]}
     is_in_old_loop = (steps[-1].cause or steps[-1].fingerprint) in looping
-    for note in standing(history, task, steps, cap):
+    for note in standing(history, task, steps, policy):
         is_told = note.kind in kinds if note.kind not in LOOPS else False
         if not (is_told or (is_in_old_loop and note.kind in (*LOOPS, "stall"))):
             return [note]

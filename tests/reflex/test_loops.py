@@ -16,6 +16,9 @@ HEALTHY = {
     "a shell edit after two failures": [fail(), fail(), run("sed -i s/a/b/ shop.py"), fail()],
     "the user fixing it": [fail(), fail(), {"user": "try again"}, fail()],
     "polling": [run("gh pr checks 12", "build pending", 8)] * 9,
+    "polling between edits": [
+        step for n in "abcde" for step in (edit(new=n), run("gh pr checks", "build pending", 8))
+    ],
     "polling with a sleep": [run("./ready.sh", "no", 1), run("sleep 5")] * 6,
     "following a log": [run("tail -n 3 build.log", "compiling")] * 9,
     "searches that find nothing": [run(f"grep -r name{at} .", "", 1) for at in range(6)],
@@ -53,9 +56,12 @@ def test_a_loop_gets_one_note_by_its_fourth_call(agent, name):
     assert note in heard[2:4] and "Pivot:" in note and len(note) < 400
 
 
-def test_three_changes_that_leave_a_failure_as_it_was_get_a_note(agent):
-    heard = agent.work(fail(), *(s for n in "abc" for s in (edit(new=n), fail())))
-    assert not any(heard[:-1]) and "3 changes" in heard[-1]
+def test_futile_changes_get_a_note_if_they_are_one_change_or_the_user_is_strict(agent):
+    different = [fail(), *(step for n in "abcde" for step in (edit(new=n), fail()))]
+    assert not any(agent.work(*different))
+    assert "3 changes" in agent.work(fail(), *[run("rm -rf build"), fail()] * 3)[-1]
+    save_setting(agent.home, "observe.strict", True)
+    assert [at for at, told in enumerate(agent.work(*different)) if "3 changes" in told] == [7]
 
 
 def test_a_second_loop_without_progress_says_stop(agent):
@@ -78,6 +84,7 @@ def test_a_blind_retry_is_paused_once_and_only_if_the_user_asked(agent):
 
 
 def test_the_labelled_traces_meet_the_targets(tmp_path):
-    found = judge("development", tmp_path, count=80)
+    found = judge("development", tmp_path)
     assert len(found["loops"]) == len(found["healthy"]) >= 30
     assert len(found["missed"]) <= 0.1 * len(found["loops"]) and not found["denied"]
+    assert not found["flagged"]
