@@ -43,6 +43,10 @@ def targets(scratch, model):
         error = f"Exit code 1\n{ERRORS[at % 3].format(at)}"
         return busy.tool("PostToolUseFailure", "pytest", session, error=error)
 
+    def unheard_of(at):
+        busy.tool("PostToolUseFailure", "pytest", error=f"Exit code 1\nZorkError: grue{at}")
+        return True
+
     def add(library):
         return lambda at: library.run("add", f"Restart worker {run}{at} after changing its queue.")
 
@@ -51,7 +55,8 @@ def targets(scratch, model):
         "before a tool, denying it": (lambda _: busy.tool("PreToolUse", COMMANDS[2]), PYTHON, 4),
         "after a tool": (passing, PYTHON, 4),
         "after a tool, in a loop": (lambda _: failing(0, f"{run}-loop"), PYTHON, 4),
-        "after a new error, searching the cards": (lambda at: failing(at, None), PYTHON, 4),
+        "after a new error that no card resembles": (unheard_of, PYTHON, 4),
+        "after a new error, ranking the cards": (lambda at: failing(at, None), PYTHON, 4),
         "prompt, warm, 10,000 cards": (lambda at: warm.prompt(prompts[at]), PYTHON, 5),
         "prompt, cold, 1,000 cards": (lambda at: cold.prompt(prompts[at]), PYTHON, 22),
         "prompt on words, 10,000 cards": (lambda at: large.prompt(prompts[at]), PYTHON, 5),

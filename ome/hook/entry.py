@@ -46,9 +46,14 @@ def _answer(arguments: Sequence[str]) -> bytes:
         host = host or sender_of(payload)
         event = host.parse(payload)
         if event and (os.path.lexists(home.library) or _is_unusable(home) or _teaches(event)):
+            loan = None
+            if event.kind == "prompt" and os.path.isdir(home.sockets):
+                from ome.memory.borrowing import Loan
+
+                loan = Loan(home, event.project_folder, event.prompt)  # answered during the imports
             from ome.hook.respond import respond
 
-            reply = respond(home, event, faults)
+            reply = respond(home, event, faults, loan)
     except Exception as fault:  # noqa: BLE001 - whatever went wrong, the agent goes on
         faults.append(fault)
     if faults:

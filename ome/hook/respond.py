@@ -1,6 +1,6 @@
 """Opening the memory for an event, and handing it on."""
 
-import os
+from typing import TYPE_CHECKING
 
 from ome.errors import OmeError
 from ome.hosts.event import Event, Reply
@@ -8,6 +8,9 @@ from ome.library.home import Home
 from ome.library.observer import Observer
 from ome.memory.core import Memory, open_memory
 from ome.memory.healing import healing
+
+if TYPE_CHECKING:
+    from ome.memory.borrowing import Loan
 
 
 class _Collector(Observer):
@@ -20,7 +23,7 @@ class _Collector(Observer):
         self.faults.append(fault)
 
 
-def respond(home: Home, event: Event, faults: list[Exception]) -> Reply:
+def respond(home: Home, event: Event, faults: list[Exception], loan: "Loan | None" = None) -> Reply:
     """Faults that do not prevent an answer are added to `faults`."""
     observer = _Collector(faults)
 
@@ -31,7 +34,7 @@ def respond(home: Home, event: Event, faults: list[Exception]) -> Reply:
             ):
                 message = f"skipped {problems[0]}; `ome verify` lists every such file"
                 observer.warn(OmeError("unsound", message))
-            reply = _answer(memory, event)
+            reply = _answer(memory, event, loan)
             return _relay(memory, event, reply) if event.holds or event.releases else reply
 
     return healing(home, observer, attempt)
@@ -47,7 +50,7 @@ def _relay(memory: Memory, event: Event, reply: Reply) -> Reply:
     return reply
 
 
-def _answer(memory: Memory, event: Event) -> Reply:
+def _answer(memory: Memory, event: Event, loan: "Loan | None") -> Reply:
     """Each event imports only its own code."""
     if event.kind == "result":
         from ome.hook.result import after_tool
@@ -58,11 +61,6 @@ def _answer(memory: Memory, event: Event) -> Reply:
 
         return before_tool(memory, event)
     if event.kind == "prompt":
-        loan = None
-        if memory.settings["recall.semantic"] and os.path.isdir(memory.home.sockets):
-            from ome.memory.borrowing import Loan
-
-            loan = Loan(memory.home, memory.place, event.prompt)  # answered during the import
         from ome.hook.prompt import at_prompt
 
         return at_prompt(memory, event, loan)

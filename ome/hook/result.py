@@ -9,11 +9,13 @@ from ome.hosts.event import Call, Event, Reply
 from ome.library.database import DamagedError
 from ome.memory.core import Memory
 from ome.recall.block import note_block
+from ome.recall.index import rarest
 
 if TYPE_CHECKING:
     from ome.reflex.failures import Failure
     from ome.reflex.watching import Reaction
 
+_ENOUGH_IN_COMMON = 3  # a trigger's word, or three of the rule's
 _TOLD = {"loop": "a loop", "repeat": "a loop", "fix": "a known fix"}
 
 
@@ -49,17 +51,30 @@ def after_tool(memory: Memory, event: Event, call: Call) -> Reply:
 def _recall(
     memory: Memory, event: Event, failure: "Failure | None", only_binding: bool, beside: str
 ) -> Reply:
-    if not (failure and failure.signature and memory.index.recallable_count()):
+    if not (failure and _resembles_a_card(memory, error := "\n".join(failure.lines))):
         return Reply()
     from ome.memory.recalling import ErrorQuestion
 
-    question = ErrorQuestion(memory, "\n".join(failure.lines), only_binding)
+    question = ErrorQuestion(memory, error, only_binding)
     if not question.has_answer():
         return Reply()
     with (journal := memory.journal).transaction():
         answer = question.answer(journal.in_context(event.conversation), beside)
         journal.record(event.conversation, [each.entry.id for each in answer.injected], "error")
     return Reply(answer.text(), notice=cards_notice(memory, "recalled", answer.own.block.entries))
+
+
+def _resembles_a_card(memory: Memory, error: str) -> bool:
+    """A look that spares most errors the ranking, which costs a third of a hook."""
+    from ome.recall.terms import terms
+
+    said = set(terms(error))
+    for index in memory.indexes():
+        closest = index.matching(rarest(index.cards_with(said)), 3, memory.place.audiences())
+        for weights, *_ in index.words(closest).values():
+            if sum(weights.get(term, 0) for term in said) >= _ENOUGH_IN_COMMON:
+                return True
+    return False
 
 
 def _draft(memory: Memory, reaction: "Reaction") -> str:

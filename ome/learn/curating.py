@@ -14,8 +14,7 @@ from ome.memory.proposals import Proposal, save_proposals
 from ome.memory.usage import use_by_thread
 from ome.recall.entering import statements
 from ome.recall.globs import path_matches
-from ome.recall.index import Entry
-from ome.recall.ranking import rarest
+from ome.recall.index import Entry, rarest
 from ome.recall.scope import EVERYWHERE, Place, audiences, has_expired
 from ome.recall.similar import relation
 from ome.recall.terms import foreign_share, terms

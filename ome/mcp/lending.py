@@ -16,7 +16,6 @@ from ome.mcp.access import ONE_AT_A_TIME
 from ome.memory.borrowing import READY, build_name, connect, family, lenders, receive_all
 from ome.memory.core import Memory
 from ome.memory.recalling import Question
-from ome.recall.scope import Place
 
 _WARM_UP_AFTER = 1.0  # seconds; until then the host is waiting for the handshake
 
@@ -79,23 +78,21 @@ def _answer_one(home: Home, listener: socket.socket) -> None:
     except TimeoutError:
         listener.settimeout(None)
         with ONE_AT_A_TIME:
-            _judge(home, Place(), "warm up")
+            _judge(home, home.root, "none", "warm up")
         return
     with link:
         link.settimeout(1)
         if request := receive_all(link):  # another server, looking for dead sockets, sends none
-            asked = json.loads(request)
-            projects, root, git_dir, paths = asked["place"]
-            place = Place(tuple(projects), root, git_dir, tuple(paths))
+            folder, project, text = json.loads(request)
             with ONE_AT_A_TIME:
                 link.sendall(READY)
-                link.sendall(_judge(home, place, asked["text"]))
+                link.sendall(_judge(home, folder, project, text))
 
 
-def _judge(home: Home, place: Place, text: str) -> bytes:
-    """The hook has just brought the index up to date. Nothing stays open between prompts."""
-    with closing(Memory(home, place.root, _Strict())) as memory:
-        memory.place = place
+def _judge(home: Home, folder: str, project: str | None, text: str) -> bytes:
+    """Bringing the index up to date is left to the hook. Nothing stays open between prompts."""
+    with closing(Memory(home, folder, _Strict())) as memory:
+        memory.place = memory.place_at(folder, project)
         if memory.encoder:
             memory.encoder.expect_many()
         return json.dumps(Question(memory, text).judgement()).encode()

@@ -13,7 +13,6 @@ from typing import Any
 from ome import __file__ as _package
 from ome import __version__
 from ome.library.home import Home
-from ome.recall.scope import Place
 
 READY = b"+"
 _MOST_BYTES = 1 << 22
@@ -59,13 +58,13 @@ def receive_all(link: _socket.socket) -> bytes:
 class Loan:
     """Asks at once and collects later, so the server works while the hook does."""
 
-    def __init__(self, home: Home, place: Place, text: str) -> None:
+    def __init__(self, home: Home, folder: str, text: str) -> None:
         self._link: _socket.socket | None = None
         for name in lenders(home):
             # Any failure means only that the hook loads the model itself.
             with suppress(OSError):
                 self._link = link = connect(home, name)
-                link.sendall(json.dumps({"place": place, "text": text}).encode())
+                link.sendall(json.dumps([folder, os.environ.get("OME_PROJECT"), text]).encode())
                 link.shutdown(_socket.SHUT_WR)
                 return
 

@@ -85,14 +85,21 @@ class Question:
 
     def judgement(self) -> dict[str, Any]:
         """All that needs the model, as JSON for a hook that has borrowed it."""
-        return {name: getattr(self, name) for name in ("vector", "ranked", "fitting_in_pools")}
+        grounds, lists = self._grounds(), (self.ranked, self.fitting_in_pools)
+        scored = [[each[:2] for each in some] for some in lists]
+        return {"grounds": grounds, "vector": self.vector, "scored": scored}
 
     def adopt(self, judgement: Mapping[str, Any]) -> None:
-        def revived(rows: list[Any]) -> list[Scored]:
-            return [Scored(Entry(*e)._replace(card=Card(*e[-2])), *rest) for e, *rest in rows]
+        """Unless it was made before this hook had indexed a change."""
+        if judgement["grounds"] == self._grounds():
+            self.vector = judgement["vector"]
+            self.ranked, self.fitting_in_pools = (
+                [Scored(Entry(*e)._replace(card=Card(*e[-2])), score, {}) for e, score in some]
+                for some in judgement["scored"]
+            )
 
-        self.vector, self.ranked = judgement["vector"], revived(judgement["ranked"])
-        self.fitting_in_pools = revived(judgement["fitting_in_pools"])
+    def _grounds(self) -> str:
+        return repr((self.memory.index.fact("stamp"), self.memory.place))
 
     @cached_property
     def scored(self) -> list[Scored]:

@@ -1,7 +1,7 @@
 """Reading index.db: verified cards with their states, terms, vectors and guards."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ome.cards.card import Card
@@ -39,6 +39,7 @@ CREATE TABLE vectors (
 """
 LIBRARY_SOURCE, TEAM_SOURCE = "library", "team"
 SHORT_ID = 10  # digits
+_POSTINGS = 1500  # bounds a lookup's time, whatever the library's size
 AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -204,6 +205,18 @@ class Index(Database):
     def _only_shown(self, number: str) -> str:
         condition = f" AND EXISTS (SELECT 1 FROM cards WHERE number = {number} AND {self.shown})"
         return condition if self.shown else ""
+
+
+def rarest(cards_with: Mapping[str, int]) -> list[str]:
+    """As many terms as can be looked up quickly."""
+    chosen: list[str] = []
+    postings = 0
+    for term in sorted(cards_with, key=lambda term: (cards_with[term], term)):
+        postings += cards_with[term]
+        if chosen and postings > _POSTINGS:
+            break
+        chosen.append(term)
+    return chosen
 
 
 def pinned_then_newest(entries: Iterable[Entry]) -> list[Entry]:

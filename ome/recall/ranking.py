@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from ome.recall.index import Entry, Index
+from ome.recall.index import Entry, Index, rarest
 from ome.recall.network import Features, fitted, probability
 from ome.recall.scope import Place, why_not_here
 from ome.recall.words import REFERENCE_SIZE, CardWords, Prompt, Rarity, word_features
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from ome.recall.meaning import PromptMeaning
 
 SHORTLIST = 10  # by words, and as many again by meaning
-_POSTINGS = 1500  # bounds a lookup's time, whatever the library's size
 _TRIGGER_SCORE = 0.6  # under the share of such matches that are right in the training sets
 _RIVALS = 5
 
@@ -114,15 +113,3 @@ def _add_standing(rows: Sequence[Features], name: str, usual: float) -> None:
         row[f"{name}_behind"] = max(0, rivals[0] - row[name])
         row[f"{name}_ahead"] = max(0, row[name] - rivals[0])
         row[f"{name}_crowd"] = sum(rivals) / _RIVALS
-
-
-def rarest(cards_with: Mapping[str, int]) -> list[str]:
-    """As many terms as can be looked up quickly."""
-    chosen: list[str] = []
-    postings = 0
-    for term in sorted(cards_with, key=lambda term: (cards_with[term], term)):
-        postings += cards_with[term]
-        if chosen and postings > _POSTINGS:
-            break
-        chosen.append(term)
-    return chosen

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ome.reflex.failures import LASTING, MISSING, PASSING
 from ome.reflex.masking import MASK
-from ome.reflex.programs import IDLE
+from ome.reflex.programs import IDLE, PROBE
 from ome.reflex.records import CHECKS, LOOKS, MESSAGE, Step
 
 _BLIND_RETRIES, _REPEATS = 3, 4
@@ -54,7 +54,7 @@ def _same_failure(steps: Sequence[Step], is_strict: bool) -> Loop | None:
     if len(blind) == 1:
         is_poll = last.waits and last.nature != LASTING  # it may outlast other work
         return None if is_poll else _futile_changes(last, changes, is_strict)
-    is_starting = any(step.goes_on for step in steps[max(0, places[0] - 2) :])
+    is_starting = any(_is_under_way(step, last) for step in steps[max(0, places[0] - 2) : -1])
     if any(_is_polling(last, gap, is_starting) for gap in gaps[-_REPEATS + 1 :]):
         return None
     may_pass = last.nature == PASSING
@@ -109,6 +109,13 @@ def _is_another_guess(step: Step, last: Step, since: Sequence[Step]) -> bool:
 
 def _is_like(step: Step, other: Step) -> bool:
     return covers(step, other) or (step.outline, step.options) == (other.outline, other.options)
+
+
+def _is_under_way(step: Step, failure: Step) -> bool:
+    """It started something, or looked in on the job whose file the failure looks for."""
+    starts = not {"up", "start", "restart"}.isdisjoint(step.outline.split())
+    looks_in = step.category == PROBE and failure.category in LOOKS
+    return step.goes_on or bool(step.passed and (starts or looks_in))
 
 
 def _is_polling(failure: Step, gap: Sequence[Step], is_starting: bool) -> bool:

@@ -19,6 +19,7 @@ HEALTHY = {
     "polling between edits": [
         step for n in "abcde" for step in (edit(new=n), run("gh pr checks", "build pending", 8))
     ],
+    "waiting for a file": [run("pgrep render", "12"), *[run("ls a.mp4", "No such file", 2)] * 6],
     "polling with a sleep": [run("./ready.sh", "no", 1), run("sleep 5")] * 6,
     "following a log": [run("tail -n 3 build.log", "compiling")] * 9,
     "searches that find nothing": [run(f"grep -r name{at} .", "", 1) for at in range(6)],
