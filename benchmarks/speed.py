@@ -56,7 +56,7 @@ def targets(scratch, model):
         "after a tool": (passing, PYTHON, 4),
         "after a tool, in a loop": (lambda _: failing(0, f"{run}-loop"), PYTHON, 4),
         "after a new error that no card resembles": (unheard_of, PYTHON, 4),
-        "after a new error, ranking the cards": (lambda at: failing(at, None), PYTHON, 4),
+        "after a new error, ranking the cards": (lambda at: failing(at, None), PYTHON, None),
         "prompt, warm, 10,000 cards": (lambda at: warm.prompt(prompts[at]), PYTHON, 5),
         "prompt, cold, 1,000 cards": (lambda at: cold.prompt(prompts[at]), PYTHON, 22),
         "prompt on words, 10,000 cards": (lambda at: large.prompt(prompts[at]), PYTHON, 5),

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ome.reflex.watching import Reaction
 
 _ENOUGH_IN_COMMON = 3  # a trigger's word, or three of the rule's
+_IN_EVERY_ERROR = {"error", "err", "fail", "fatal", "except"}  # as stemmed
 _TOLD = {"loop": "a loop", "repeat": "a loop", "fix": "a known fix"}
 
 
@@ -68,7 +69,7 @@ def _resembles_a_card(memory: Memory, error: str) -> bool:
     """A look that spares most errors the ranking, which costs a third of a hook."""
     from ome.recall.terms import terms
 
-    said = set(terms(error))
+    said = set(terms(error)) - _IN_EVERY_ERROR
     for index in memory.indexes():
         closest = index.matching(rarest(index.cards_with(said)), 3, memory.place.audiences())
         for weights, *_ in index.words(closest).values():
