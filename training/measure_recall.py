@@ -7,9 +7,11 @@ Needs the model, so run `ome init --no-hosts` first.
 
 import json
 import random
+import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from pydoc_data.topics import topics
 from typing import Any
 
 from ome.library.config import load_settings
@@ -45,6 +47,14 @@ def among_training_cards(cards: Cards, cases: list[Case]) -> Exam:
     return cards + [card.fields() for each in training_sets() for card in each.cards], cases
 
 
+def among_noise(cards: Cards, cases: list[Case]) -> Exam:
+    """Each added card is ten random words from Python's reference, so many match by chance."""
+    words = sorted(set(re.findall(r"\b[a-z]{5,}\b", " ".join(topics.values()))))
+    chance = random.Random(0)
+    rules = (" ".join(chance.sample(words, 10)) for _ in range(9900))
+    return cards + [{"key": f"filler-{n}", "rule": rule} for n, rule in enumerate(rules)], cases
+
+
 def scores(exams: Sequence[Exam], home: Home, settings: Settings) -> dict[str, float]:
     answers = []
     for cards, cases in exams:
@@ -65,6 +75,7 @@ def main() -> None:
     defaults = {**DEFAULTS, "recall.model_dir": load_settings(home)["recall.model_dir"]}
     rows = {name: [whole(name)] for name in TESTS} | {
         f"test, in libraries of {SMALL}": list(dealt(*whole("test"))),
+        "held-out, among random words": [among_noise(*whole("held-out"))],
         "test, among the training cards": [among_training_cards(*whole("test"))],
     }
     for label, exams in rows.items():

@@ -38,7 +38,7 @@ def report(installs, scratch, model, rounds, quality):
             warm = Ome(scratch, cards, installs, WARM, model)
             servers.enter_context(warm.serving())
             tools += [Ome(scratch, cards, installs, WORDS), warm, cold]
-            tools += [peer(scratch, cards, installs) for peer in PEERS]
+            tools += [peer(scratch, cards, installs) for peer in PEERS if size <= peer.most_cards]
         time_hooks(tools, rounds)
     if quality:
         score_recall(installs, scratch, model)
@@ -72,7 +72,7 @@ def time_hooks(tools, rounds):
     for event, moment in MOMENTS.items():
         for name in dict.fromkeys(name for each, name, _ in jobs if each == event):
             row = f"{moment:18}{name:18}"
-            for job in ((event, name, size) for size in SIZES):
+            for job in filter(jobs.get, [(event, name, size) for size in SIZES]):
                 replies = "" if "Tool" in event else f"({answered[job]})"
                 row += f"{seconds[job] / seconds[PYTHON]:9.1f} {replies:4}"
             print(row.rstrip())

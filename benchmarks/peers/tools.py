@@ -89,6 +89,7 @@ class Peer(Sandbox):
     package: str
     version: str
     registry = "PyPI"
+    most_cards = 1000
 
     def __init__(self, scratch, cards, installs):
         self.installed = self.folder(installs)
@@ -164,6 +165,7 @@ class KomiLearn(Peer):
 
 class OpenReflex(Peer):
     name, package, version = "OpenReflex", "openreflex", "0.10.0"
+    most_cards = 100  # playing 1,000 tasks into it takes over ten minutes
 
     def set_up(self):
         self.store = self.home / ".openreflex"
