@@ -9,7 +9,7 @@ import pytest
 
 from tests.hosts.test_contract import AGENTS
 from tests.reflex.agent import IMPORT_ERROR, TASK
-from tests.support import FIXTURES, OME
+from tests.support import FIXTURES, OME, RELATED, UV_CARD, UV_RULE
 
 
 @pytest.fixture
@@ -74,9 +74,11 @@ def test_duplicated_parallel_and_late_events_leave_the_tasks_whole(observed):
 
 def test_a_locked_journal_costs_a_record_and_not_the_agents_turn(observed):
     observed.prompt(TASK)
+    observed.add(*UV_CARD)
     with closing(sqlite3.connect(observed.home / "journal.db")) as other:
         other.execute("BEGIN IMMEDIATE")
         reply = failure(observed, "1")
+        assert UV_RULE in observed.prompt(RELATED).context
     assert not reply.denial and "journal.db" in reply.notice
     failure(observed, "2")
     assert observed.json("trace")["task"]["cost"]["calls"] == 1

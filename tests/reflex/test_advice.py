@@ -77,6 +77,7 @@ def test_after_compaction_the_agent_hears_where_the_task_stands(ome, agent):
         ("yes, go ahead with that one", None),
         ("/compact keep the notes on the invoice bug", None),
         ("继续", None),
+        ("记住：这个项目里永远不要使用 pip 安装依赖", None),
     ],
 )
 def test_a_prompt_begins_a_task_of_its_kind_unless_it_follows_up(prompt, kind):

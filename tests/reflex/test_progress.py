@@ -30,3 +30,7 @@ def test_an_overrun_continues_with_progress_and_stops_without(agent, monkeypatch
 def test_a_misspelt_budget_is_refused(text):
     with pytest.raises(OmeError, match="calls=40"):
         Budget.parse(text)
+
+
+def test_a_tiny_limit_can_be_stored_and_read_back():
+    assert Budget.parse(str(Budget.parse("minutes=0.04"))).minutes == 0.1
