@@ -16,7 +16,7 @@ _PAUSED = (
 def pause_blind_retry(memory: Memory, event: Event) -> Reply | None:
     history, call = observed_history(memory), fingerprint(event.folder, event.script)
     # Most calls are no retry, and need not pay for the import.
-    task = history.task("session = ?", event.task_session) if history else None
+    task = history.task_of_session(event.task_session) if history else None
     if not (history and task and [step.fingerprint for step in history.steps(task, 1)] == [call]):
         return None
     from ome.reflex.watching import should_pause

@@ -4,7 +4,7 @@ from ome.hook import upkeep
 from ome.hook.notices import cards_notice, joined, warn_of_left_out
 from ome.hook.observing import observed_history
 from ome.hosts.event import Event, Reply
-from ome.library.settings import MOST_BYTES
+from ome.library.settings import budget_beside
 from ome.memory.brief import always_only, brief
 from ome.memory.core import Memory
 from ome.memory.feedback import not_wrong_here
@@ -16,7 +16,7 @@ def at_start(memory: Memory, event: Event) -> Reply:
     journal = memory.journal
     notices = upkeep.keep_up(memory) if event.kind == "start" else []
     recap = _recap(memory, event)
-    budget = min(memory.settings["recall.budget"], MOST_BYTES - len(recap.encode()))
+    budget = budget_beside(memory.settings, recap)
     with journal.transaction():
         carried = _still_needed(memory, event) if event.reason == "compact" else []
         if event.reason in ("compact", "clear"):
@@ -33,7 +33,7 @@ def at_start(memory: Memory, event: Event) -> Reply:
 def at_end(memory: Memory, event: Event) -> Reply:
     upkeep.distil_if_wanted(memory, event)
     history = observed_history(memory)
-    if history and (task := history.task("session = ?", event.conversation.session)):
+    if history and (task := history.task_of_session(event.conversation.session)):
         from ome.hook.task import conclude
 
         if conclude(memory, history, task):

@@ -33,7 +33,7 @@ def conclude(memory: Memory, history: History, task: Task) -> str:
 
 def recap_task(history: History, event: Event) -> str:
     """Clearing a conversation may give it a new id, so then the project's latest task is meant."""
-    task = history.task("session = ?", event.conversation.session)
+    task = history.task_of_session(event.conversation.session)
     if not task and event.reason == "clear":
         task = history.task("updated > strftime('%s') - ?", _CLEARED_WITHIN)
     return recap(history, task) if task and not task.is_control else ""

@@ -71,6 +71,11 @@ def remembered_settings(home: Home) -> Settings | None:
         return None
 
 
+def budget_beside(settings: Settings, text: str) -> int:
+    """The bytes left for cards in a reply that also holds `text`."""
+    return int(min(settings["recall.budget"], MOST_BYTES - len(text.encode())))
+
+
 def find_setting(name: str) -> Setting:
     if name in SETTINGS:
         return SETTINGS[name]

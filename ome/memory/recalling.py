@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ome.cards.card import Card
-from ome.library.settings import MOST_BYTES
+from ome.library.settings import budget_beside
 from ome.memory.core import Memory
 from ome.memory.feedback import Feedback
 from ome.recall.block import LESSONS, Block, UntrustedBlock
@@ -133,7 +133,7 @@ class Question:
     def answer(self, seen: Collection[str] = (), beside: str = "") -> Answer:
         """`beside` is what else the same reply must hold."""
         settings = self.memory.settings
-        budget = min(settings["recall.budget"], MOST_BYTES - len(beside.encode()))
+        budget = budget_beside(settings, beside)
         own = select(self.prompt, self.scored, Block(LESSONS, budget), settings, seen)
         room = budget - len(own.block.text().encode()) - 1
         few = {**settings, "recall.max_cards": min(_MAX_POOL_CARDS, settings["recall.max_cards"])}

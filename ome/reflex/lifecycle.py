@@ -18,7 +18,7 @@ _AT_ONCE = 120  # seconds; two tasks that moved within it may both be under way
 
 def hear_prompt(history: History, session: str, turn: str, prompt: str) -> tuple[Task | None, bool]:
     """The session's task, and whether the prompt begins another."""
-    task = history.task("session = ?", session)
+    task = history.task_of_session(session)
     if begins_task(prompt, is_first=not (task and task.description)):
         return task, True
     if task:  # whatever the user said may have changed what a rerun finds

@@ -105,6 +105,9 @@ class History:
         """The one that moved last."""
         return max(self.tasks(limit=50), key=lambda task: task.updated, default=None)
 
+    def task_of_session(self, session: str) -> Task | None:
+        return self.task("session = ?", session)
+
     def task_of_turn(self, session: str, turn: str) -> Task | None:
         """The one that a prompt began, or followed up."""
         followed = "SELECT task FROM steps WHERE event = ?"
@@ -156,6 +159,10 @@ class History:
         """The step, kind, subject and verdict of each, oldest first."""
         sql = "SELECT step, kind, subject, verdict FROM notes WHERE task = ? ORDER BY rowid"
         return self.journal.rows(sql, task.number)
+
+    def add_note(self, task: Task, step: Step, kind: str, subject: str, verdict: str) -> None:
+        row = task.number, step.number, kind, subject, verdict
+        self.journal.rows("INSERT INTO notes VALUES (?, ?, ?, ?, ?)", *row)
 
     def insert(self, table: str, **fields: object) -> int:
         """0 if the row is there already."""

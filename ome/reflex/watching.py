@@ -25,7 +25,7 @@ def watch(
     """None for an event that came twice. One that came late joins the task of its turn."""
     with history.journal.transaction():
         own = history.task_of_turn(session, turn)
-        known = own or history.task("session = ?", session) or history.begin(session, turn)
+        known = own or history.task_of_session(session) or history.begin(session, turn)
         if not (task := history.add_step(known, event_key, step)):
             return None
         steps = history.steps(task, WINDOW)
@@ -37,8 +37,7 @@ def watch(
         if is_new and (fix := known_fix(history, step.cause)):
             notes.append(Note("fix", step.cause, "", _fix_text(*fix)))
         for kind, subject, verdict, _ in notes:
-            said = {"kind": kind, "subject": subject, "verdict": verdict}
-            history.insert("notes", task=task.number, step=steps[-1].number, **said)
+            history.add_note(task, steps[-1], kind, subject, verdict)
     return Reaction(task, notes, proven, is_new)
 
 
@@ -55,8 +54,7 @@ def should_pause(history: History, task: Task) -> bool:
     with history.journal.transaction():
         if any(note[1:3] == ("pause", loop.subject) for note in history.notes(task)):
             return False
-        said = {"kind": "pause", "subject": loop.subject, "verdict": PIVOT}
-        history.insert("notes", task=task.number, step=steps[-1].number, **said)
+        history.add_note(task, steps[-1], "pause", loop.subject, PIVOT)
     return True
 
 
@@ -85,7 +83,7 @@ def _new_note(history: History, task: Task, steps: list[Step], policy: Policy) -
     looping |= {s.cause or s.fingerprint for s in steps if loops and s.number <= loops[-1][0]}
     is_in_old_loop = (steps[-1].cause or steps[-1].fingerprint) in looping
     for note in standing(history, task, steps, policy):
-        is_told = note.kind in kinds if note.kind not in LOOPS else False
+        is_told = note.kind not in LOOPS and note.kind in kinds
         if not (is_told or (is_in_old_loop and note.kind in (*LOOPS, "stall"))):
             return [note]
     return []
